@@ -1,0 +1,74 @@
+//===- Huffman.h - Prefix codes with multi-level tables ---------*- C++ -*-===//
+
+#ifndef CRIMP_CODEC_HUFFMAN_H
+#define CRIMP_CODEC_HUFFMAN_H
+
+#include "crimp/Codec/Codec.h"
+
+namespace crimp {
+
+/// How often each value occurs, for elements of one or two bytes.
+class Histogram {
+public:
+  struct Bin {
+    uint16_t symbol;
+    uint64_t count;
+  };
+
+  explicit Histogram(size_t elementSize = 1) : elementSize(elementSize) {}
+  explicit Histogram(const TensorView &tensor);
+
+  Histogram &operator+=(const Histogram &other);
+
+  /// The values that occur, in ascending order.
+  llvm::ArrayRef<Bin> getBins() const { return bins; }
+  size_t getElementSize() const { return elementSize; }
+  uint64_t getTotal() const;
+  /// The order-0 bound on the size of the whole stream.
+  double getEntropyBits() const;
+
+private:
+  size_t elementSize;
+  std::vector<Bin> bins;
+};
+
+/// A prefix code and the tables that decode it. One code can serve any number
+/// of tensors whose values it covers.
+class HuffmanCode {
+public:
+  /// Builds the code that makes stream and tables smallest together.
+  explicit HuffmanCode(const Histogram &histogram);
+
+  /// The code bits that `histogram` takes; nothing if a value has no code.
+  std::optional<uint64_t> countBits(const Histogram &histogram) const;
+
+  size_t getAncillarySize() const;
+  std::vector<uint8_t> encodeAncillary() const;
+
+  /// The exact size of a stream, with the padding for the decoder's
+  /// look-ahead. `bits` comes from `countBits`.
+  size_t getStreamSize(const TensorView &tensor, uint64_t bits) const;
+  std::vector<uint8_t> encodeStream(const TensorView &tensor) const;
+
+private:
+  struct Word {
+    uint64_t bits = 0;
+    uint16_t symbol = 0;
+    uint8_t length = 0;
+    /// The bits that the decoder has looked at when it finds this word.
+    uint8_t reach = 0;
+  };
+  const Word *find(uint16_t symbol) const;
+
+  size_t elementSize;
+  unsigned rootWidth = 1;
+  /// In ascending order of symbol.
+  std::vector<Word> words;
+  std::vector<uint32_t> entries;
+
+  friend class HuffmanTableWriter;
+};
+
+} // namespace crimp
+
+#endif // CRIMP_CODEC_HUFFMAN_H

@@ -1,0 +1,41 @@
+//===- Lut.h - Fixed-width indices into value tables ------------*- C++ -*-===//
+
+#ifndef CRIMP_CODEC_LUT_H
+#define CRIMP_CODEC_LUT_H
+
+#include "crimp/Codec/Codec.h"
+
+namespace crimp {
+
+/// The distinct values of a tensor, as one table or as one table per channel.
+class LutCode {
+public:
+  static constexpr unsigned kMaxWidth = 7;
+
+  /// Fails if a table would need indices wider than `kMaxWidth`.
+  static llvm::Expected<LutCode> build(const TensorView &tensor,
+                                       bool perChannel);
+
+  /// The narrowest index that reaches every value.
+  unsigned getMinWidth() const;
+  /// The length of the longest table.
+  size_t getValueCount() const { return valueCount; }
+
+  EncodedSize getSize(unsigned width) const;
+  Encoded encode(unsigned width) const;
+
+private:
+  explicit LutCode(TensorView tensor) : tensor(std::move(tensor)) {}
+
+  /// Calls `visit(table, value)` on each element until it returns false.
+  template <typename Visit>
+  bool forEachElement(Visit visit) const;
+
+  TensorView tensor;
+  std::vector<std::vector<uint64_t>> tables;
+  size_t valueCount = 0;
+};
+
+} // namespace crimp
+
+#endif // CRIMP_CODEC_LUT_H

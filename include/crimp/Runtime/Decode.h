@@ -1,0 +1,73 @@
+//===- Decode.h - Bounds-checked decoders -----------------------*- C++ -*-===//
+//
+// Freestanding: no heap, no exceptions and no LLVM. Little-endian hosts only.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_RUNTIME_DECODE_H
+#define CRIMP_RUNTIME_DECODE_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace crimp::runtime {
+
+struct Bytes {
+  const uint8_t *data = nullptr;
+  size_t size = 0;
+};
+
+/// What the decoders need to know about the tensor that they fill.
+struct TensorLayout {
+  size_t elementCount = 0;
+  /// 1, 2, 4 or 8 bytes.
+  size_t elementSize = 1;
+  size_t channelCount = 1;
+  /// Whether channels alternate element by element, or lie in equal runs.
+  bool interleaved = false;
+  /// What a pruned element stands for, per channel. Null means zero.
+  const int8_t *zeroPoints = nullptr;
+};
+
+/// Follows the channel of each element in storage order.
+class ChannelCursor {
+public:
+  explicit ChannelCursor(const TensorLayout &layout)
+      : count(layout.channelCount),
+        run(layout.interleaved ? 1 : layout.elementCount / count), left(run) {}
+
+  size_t channel() const { return current; }
+  void advance() {
+    if (--left != 0)
+      return;
+    left = run;
+    if (++current == count)
+      current = 0;
+  }
+
+private:
+  size_t count;
+  size_t run;
+  size_t left;
+  size_t current = 0;
+};
+
+enum class DecodeStatus : uint8_t {
+  Ok,
+  BadHeader,
+  UnknownCodec,
+  BadLayout,
+  StreamTooShort,
+  TableTooShort,
+};
+
+const char *describe(DecodeStatus status);
+
+/// Fills `output`, which holds `elementCount * elementSize` bytes. Fails
+/// wherever TFLM's unchecked kernel would read past either input.
+DecodeStatus decode(Bytes stream, Bytes ancillary, const TensorLayout &layout,
+                    uint8_t *output);
+
+} // namespace crimp::runtime
+
+#endif // CRIMP_RUNTIME_DECODE_H

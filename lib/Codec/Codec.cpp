@@ -1,0 +1,22 @@
+//===- Codec.cpp - Decoding on the host -----------------------------------===//
+
+#include "crimp/Codec/Codec.h"
+
+using namespace crimp;
+
+llvm::Expected<std::vector<uint8_t>>
+crimp::decode(llvm::ArrayRef<uint8_t> stream, llvm::ArrayRef<uint8_t> ancillary,
+              const ElementLayout &layout) {
+  // A one-symbol Huffman stream has no length to check a claimed size against.
+  constexpr size_t maxBytes = size_t{1} << 31;
+  if (layout.elementCount >= maxBytes / layout.elementSize)
+    return llvm::createStringError("it would decode to 2 GiB or more");
+
+  std::vector<uint8_t> output(layout.elementCount * layout.elementSize);
+  runtime::DecodeStatus status = runtime::decode(
+      {stream.data(), stream.size()}, {ancillary.data(), ancillary.size()},
+      layout.forRuntime(), output.data());
+  if (status != runtime::DecodeStatus::Ok)
+    return llvm::createStringError(runtime::describe(status));
+  return output;
+}

@@ -1,0 +1,44 @@
+//===- Prune.cpp - A bit mask over the values that are kept ---------------===//
+
+#include "crimp/Codec/Prune.h"
+
+#include "Writers.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace crimp;
+
+/// Calls `visit(value, isKept)` on each element.
+template <typename Visit>
+static void forEachElement(const TensorView &tensor, Visit visit) {
+  const ElementLayout &layout = tensor.layout;
+  runtime::ChannelCursor cursor(layout.forRuntime());
+  for (size_t i = 0; i < layout.elementCount; ++i, cursor.advance()) {
+    uint8_t zero =
+        layout.zeroPoints.empty() ? 0 : layout.zeroPoints[cursor.channel()];
+    visit(tensor[i], tensor[i] != zero);
+  }
+}
+
+static size_t getMaskSize(const TensorView &tensor) {
+  return llvm::divideCeil(tensor.layout.elementCount, 8);
+}
+
+EncodedSize crimp::getPrunedSize(const TensorView &tensor) {
+  size_t kept = 0;
+  forEachElement(tensor, [&](uint64_t, bool isKept) { kept += isKept; });
+  return {getMaskSize(tensor), sizeof(runtime::AncillaryHeader) +
+                                   (kept * tensor.layout.elementSize)};
+}
+
+Encoded crimp::encodePruned(const TensorView &tensor) {
+  runtime::AncillaryHeader header;
+  header.type = runtime::DecodeType::Prune;
+  std::vector<uint8_t> ancillary = startAncillary(header);
+  BitWriter mask(getMaskSize(tensor));
+  forEachElement(tensor, [&](uint64_t value, bool isKept) {
+    mask.write(isKept, 1);
+    if (isKept)
+      appendLittleEndian(ancillary, value, tensor.layout.elementSize);
+  });
+  return {std::move(mask).finish(), std::move(ancillary)};
+}

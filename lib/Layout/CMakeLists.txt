@@ -1,0 +1,5 @@
+add_crimp_library(CrimpLayout NO_MLIR
+  Image.cpp
+  OutputFiles.cpp
+  LINK LLVMSupport
+)

@@ -1,0 +1,50 @@
+//===- Image.cpp - A file as a list of references -------------------------===//
+
+#include "crimp/Layout/Image.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+using namespace crimp;
+
+void Image::appendReference(llvm::ArrayRef<uint8_t> bytes) {
+  if (bytes.empty())
+    return;
+  pieces.push_back({bytes.data(), bytes.size()});
+  totalSize += bytes.size();
+}
+
+void Image::appendOwned(std::vector<uint8_t> bytes) {
+  appendReference(owned.emplace_back(std::move(bytes)));
+}
+
+void Image::padTo(uint64_t offset) {
+  assert(offset >= totalSize && "pieces overlap");
+  if (offset > totalSize)
+    pieces.push_back({nullptr, offset - totalSize});
+  totalSize = offset;
+}
+
+void Image::write(llvm::raw_ostream &os) const {
+  constexpr uint64_t chunkSize = uint64_t{8} << 20;
+  for (Piece piece : pieces) {
+    for (uint64_t done = 0; done < piece.size; done += chunkSize) {
+      uint64_t size = std::min(chunkSize, piece.size - done);
+      if (piece.data)
+        os.write(reinterpret_cast<const char *>(piece.data + done), size);
+      else
+        os.write_zeros(size);
+    }
+  }
+}
+
+std::vector<uint8_t> Image::flatten() const {
+  std::vector<uint8_t> bytes;
+  bytes.reserve(totalSize);
+  for (Piece piece : pieces) {
+    if (piece.data)
+      bytes.insert(bytes.end(), piece.data, piece.data + piece.size);
+    else
+      bytes.resize(bytes.size() + piece.size);
+  }
+  return bytes;
+}

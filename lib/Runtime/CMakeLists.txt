@@ -1,0 +1,6 @@
+add_crimp_library(CrimpRuntime NO_MLIR
+  Decode.cpp
+  DecodeHuffman.cpp
+  DecodeLut.cpp
+  DecodePrune.cpp
+)

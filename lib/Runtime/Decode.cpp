@@ -1,0 +1,50 @@
+//===- Decode.cpp - Choose a decoder from the ancillary header ------------===//
+
+#include "Decoders.h"
+
+using namespace crimp::runtime;
+
+const char *crimp::runtime::describe(DecodeStatus status) {
+  switch (status) {
+  case DecodeStatus::Ok:
+    return "no error";
+  case DecodeStatus::BadHeader:
+    return "the ancillary header is damaged or of an unknown version";
+  case DecodeStatus::UnknownCodec:
+    return "the codec is unknown";
+  case DecodeStatus::BadLayout:
+    return "the codec does not fit the tensor's type or channels";
+  case DecodeStatus::StreamTooShort:
+    return "the stream ends too early";
+  case DecodeStatus::TableTooShort:
+    return "the stream points past the end of its table";
+  }
+  return "unknown status";
+}
+
+DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
+                                    const TensorLayout &layout,
+                                    uint8_t *output) {
+  constexpr size_t headerSize = sizeof(AncillaryHeader);
+  if (ancillary.size < headerSize)
+    return DecodeStatus::BadHeader;
+  if (layout.channelCount == 0 || layout.elementCount % layout.channelCount)
+    return DecodeStatus::BadLayout;
+
+  DecodeJob job{load<AncillaryHeader>(ancillary.data, 0),
+                stream,
+                {ancillary.data + headerSize, ancillary.size - headerSize},
+                layout,
+                output};
+  if (job.header.version != 1 || job.header.codecVersion != 1)
+    return DecodeStatus::BadHeader;
+  switch (job.header.type) {
+  case DecodeType::Lut:
+    return decodeLut(job);
+  case DecodeType::Huffman:
+    return decodeHuffman(job);
+  case DecodeType::Prune:
+    return decodePrune(job);
+  }
+  return DecodeStatus::UnknownCodec;
+}
