@@ -1,0 +1,30 @@
+//===- Report.h - Summaries as text, JSON and HTML --------------*- C++ -*-===//
+
+#ifndef CRIMP_REPORT_REPORT_H
+#define CRIMP_REPORT_REPORT_H
+
+#include "crimp/Report/Summary.h"
+#include "llvm/Support/JSON.h"
+
+namespace crimp {
+
+void printInspection(llvm::raw_ostream &os, const ModelSummary &model);
+void printDiff(llvm::raw_ostream &os, const ModelSummary &a,
+               const ModelSummary &b);
+/// The table holds only the largest tensors unless `verbose` is set.
+void printCompression(llvm::raw_ostream &os, const CompressionSummary &run,
+                      bool verbose);
+
+llvm::json::Value toJSON(const ModelSummary &model);
+llvm::json::Value toJSON(const CompressionSummary &run);
+llvm::json::Value diffToJSON(const ModelSummary &a, const ModelSummary &b);
+
+/// One self-contained page: a treemap of the file, and the arena over time.
+void printHtml(llvm::raw_ostream &os, const ModelSummary &model);
+
+/// `text` with control characters and broken UTF-8 made harmless.
+std::string escapeForTerminal(llvm::StringRef text);
+
+} // namespace crimp
+
+#endif // CRIMP_REPORT_REPORT_H

@@ -1,0 +1,126 @@
+//===- Summary.h - What the reports say, as plain data ----------*- C++ -*-===//
+//
+// Names come from the model and may hold any bytes.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_REPORT_SUMMARY_H
+#define CRIMP_REPORT_SUMMARY_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crimp {
+
+enum class ByteKind : uint8_t {
+  Weights,
+  Tables,
+  Quantization,
+  Names,
+  Structure,
+  Padding,
+  Opaque,
+};
+
+/// Bytes of a file that serve one purpose.
+struct FilePart {
+  ByteKind kind = ByteKind::Structure;
+  /// A tensor, a metadata entry or a field such as "scale".
+  std::string label;
+  int64_t bytes = 0;
+};
+
+/// A tensor whose values the file holds.
+struct TensorRow {
+  int64_t subgraph = 0;
+  int64_t index = 0;
+  std::string name;
+  /// Such as "64x3x3x8xi8".
+  std::string type;
+  /// "none", "lut", "huffman" or "prune".
+  std::string codec = "none";
+  int64_t plainBytes = 0;
+  /// Its buffer, or its stream and the tables that only it uses.
+  int64_t storedBytes = 0;
+  /// The pieces that `compress` cut its layer into.
+  int64_t slices = 1;
+  /// Why `compress` left it as it was.
+  std::string skipped;
+};
+
+/// A block of the arena, live from step `first` to step `last` inclusive.
+struct ArenaBlock {
+  enum class Kind : uint8_t { Activation, Decoded, Scratch };
+  Kind kind = Kind::Activation;
+  std::string label;
+  int64_t offset = 0;
+  int64_t bytes = 0;
+  int64_t first = 0;
+  int64_t last = 0;
+};
+
+struct ArenaSummary {
+  /// What the runtime would report as used.
+  int64_t total = 0;
+  /// The part of `total` that is never reused.
+  int64_t permanent = 0;
+  /// The smallest arena that loads the model. It exceeds `total` where the
+  /// runtime's own planning takes more room than the tensors do.
+  int64_t required = 0;
+  /// The size of an alternate memory that would hold every decode's results.
+  int64_t alternateMemory = 0;
+  /// Operators whose own memory is unknown, which makes the figures a guess.
+  std::vector<std::string> unknownKernels;
+  /// The operator that runs at each step; empty where none does.
+  std::vector<std::string> steps;
+  std::vector<ArenaBlock> blocks;
+};
+
+struct RuntimeSupport {
+  /// A target's name: "tflm", "tflm-reference" or "litert".
+  std::string target;
+  /// Such as "TensorFlow Lite Micro, reference kernels".
+  std::string title;
+  /// Why it cannot load the file; empty if it can.
+  std::string obstacle;
+};
+
+struct ModelSummary {
+  std::string path;
+  std::string format;
+  int64_t fileBytes = 0;
+  /// They sum to `fileBytes`.
+  std::vector<FilePart> parts;
+  std::vector<TensorRow> tensors;
+  /// Absent where no runtime with an arena can load the file.
+  std::optional<ArenaSummary> arena;
+  /// Estimated inference time, over that of the model with plain weights.
+  double slowdown = 1;
+  /// What the firmware registers, such as "AddConv2D()", in sorted order.
+  std::vector<std::string> registrations;
+  std::vector<RuntimeSupport> runtimes;
+};
+
+struct CompressionSummary {
+  std::string target;
+  std::string strip;
+  /// The pass pipeline that replays the run in crimp-opt.
+  std::string pipeline;
+  /// Nothing was gained, so the output is a copy of the input.
+  bool unchanged = false;
+  ModelSummary before;
+  ModelSummary after;
+  /// The input's tensors, with the codec and size that each ended up with.
+  std::vector<TensorRow> tensors;
+  /// Tables that serve several of `tensors`, and so count in none of them.
+  int64_t sharedTableBytes = 0;
+  /// Set where the output is a C array: its symbol and its header's path.
+  std::string arraySymbol;
+  std::string arrayHeader;
+};
+
+} // namespace crimp
+
+#endif // CRIMP_REPORT_SUMMARY_H

@@ -1,0 +1,33 @@
+//===- CArray.h - A model as C source ---------------------------*- C++ -*-===//
+
+#ifndef CRIMP_TARGET_CARRAY_CARRAY_H
+#define CRIMP_TARGET_CARRAY_CARRAY_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+
+namespace crimp {
+
+/// A source file that defines an aligned array and its length, and the header
+/// beside it that declares them.
+class CArray {
+public:
+  /// Nothing unless `sourcePath` names a C or C++ source file.
+  static std::optional<CArray> forOutput(llvm::StringRef sourcePath);
+
+  const std::string &getSymbol() const { return symbol; }
+  const std::string &getHeaderPath() const { return headerPath; }
+
+  void printSource(llvm::raw_ostream &os, llvm::ArrayRef<uint8_t> bytes) const;
+  void printHeader(llvm::raw_ostream &os) const;
+
+private:
+  std::string symbol;
+  std::string headerPath;
+};
+
+} // namespace crimp
+
+#endif // CRIMP_TARGET_CARRAY_CARRAY_H
