@@ -1,0 +1,64 @@
+//===- PrintSpec.cpp - Write a compression spec ---------------------------===//
+
+#include "crimp/Spec/Spec.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/YAMLParser.h"
+
+using namespace crimp;
+using namespace llvm;
+
+/// One line of ASCII, whatever bytes the model put in the name.
+static std::string escapeName(StringRef name) {
+  std::string escaped;
+  for (char c :
+       yaml::escape(json::isUTF8(name) ? name.str() : json::fixUTF8(name)))
+    // LLVM lets DEL through, but YAML forbids it.
+    escaped += c == '\x7F' ? "\\x7F" : StringRef(&c, 1);
+  return escaped;
+}
+
+static void printMethod(raw_ostream &os, const SpecEntry &entry) {
+  switch (entry.method) {
+  case SpecEntry::Method::Lut:
+    os << "      - lut:\n"
+       << "          index_bitwidth: " << entry.indexWidth << '\n';
+    if (entry.tables == SpecEntry::Tables::PerTensor)
+      os << "          per_tensor:\n";
+    if (entry.tables == SpecEntry::Tables::PerChannel)
+      os << "          per_channel:\n"
+         << "            axis: " << entry.axis << '\n';
+    return;
+  case SpecEntry::Method::Huffman:
+    os << "      - huffman:\n";
+    if (entry.table)
+      os << "          table: " << *entry.table << '\n';
+    return;
+  case SpecEntry::Method::Pruning:
+    os << "      - pruning:\n";
+    return;
+  }
+}
+
+static void printEntry(raw_ostream &os, const SpecEntry &entry) {
+  os << "  - ";
+  if (entry.subgraph)
+    os << "subgraph: " << *entry.subgraph << "\n    ";
+  std::string name = escapeName(entry.name.value_or(""));
+  if (entry.tensor)
+    os << "tensor: " << *entry.tensor << (name.empty() ? "" : "  # ") << name;
+  else
+    os << "name: \"" << name << '"';
+  if (entry.sliceChannels)
+    os << "\n    slice_channels: " << entry.sliceChannels;
+  os << "\n    compression:\n";
+  printMethod(os, entry);
+}
+
+void crimp::printSpec(raw_ostream &os, ArrayRef<SpecEntry> entries) {
+  os << (entries.empty() ? "tensors: []\n" : "tensors:\n");
+  interleave(
+      entries, os, [&](const SpecEntry &entry) { printEntry(os, entry); },
+      "\n");
+}
