@@ -1,0 +1,11 @@
+add_crimp_library(CrimpReport NO_MLIR
+  Figures.cpp
+  Html.cpp
+  Json.cpp
+  Terminal.cpp
+  Text.cpp
+  LINK LLVMSupport
+)
+crimp_embed(CrimpReport Page.css)
+crimp_embed(CrimpReport Page.html)
+crimp_embed(CrimpReport Page.js)

@@ -1,0 +1,71 @@
+//===- Html.cpp - A report as one web page --------------------------------===//
+//
+// The page draws itself from JSON, and puts names only into text nodes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "crimp/Report/Report.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace crimp;
+using namespace llvm;
+
+static constexpr unsigned char markup[] = {
+#include "Page.html.inc"
+};
+static constexpr unsigned char style[] = {
+#include "Page.css.inc"
+};
+static constexpr unsigned char script[] = {
+#include "Page.js.inc"
+};
+
+static StringRef getName(ArenaBlock::Kind kind) {
+  switch (kind) {
+  case ArenaBlock::Kind::Activation:
+    return "activation";
+  case ArenaBlock::Kind::Decoded:
+    return "decoded";
+  case ArenaBlock::Kind::Scratch:
+    return "scratch";
+  }
+  llvm_unreachable("unknown kind of block");
+}
+
+static json::Value convertTimeline(const ArenaSummary &arena) {
+  json::Array blocks;
+  for (const ArenaBlock &block : arena.blocks)
+    blocks.push_back(json::Object{{"kind", getName(block.kind)},
+                                  {"label", escapeForTerminal(block.label)},
+                                  {"offset", block.offset},
+                                  {"bytes", block.bytes},
+                                  {"first", block.first},
+                                  {"last", block.last}});
+  return json::Object{
+      {"steps", json::Array(map_range(arena.steps, escapeForTerminal))},
+      {"blocks", std::move(blocks)}};
+}
+
+static void printData(raw_ostream &os, const ModelSummary &model) {
+  json::Value data = json::Object{
+      {"model", toJSON(model)},
+      {"timeline", model.arena ? convertTimeline(*model.arena) : nullptr}};
+  // Only '<' can end a script element early, and JSON has it only in strings.
+  std::string text = formatv("{0}", data);
+  interleave(split(text, '<'), os, "\\u003c");
+}
+
+void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
+  StringRef rest = toStringRef(ArrayRef(markup));
+  auto printUpTo = [&](StringRef marker) -> raw_ostream & {
+    auto [before, after] = rest.split(marker);
+    rest = after;
+    return os << before;
+  };
+  printUpTo("@STYLE@") << toStringRef(ArrayRef(style));
+  printData(printUpTo("@DATA@"), model);
+  printUpTo("@SCRIPT@") << toStringRef(ArrayRef(script));
+  os << rest;
+}

@@ -1,0 +1,117 @@
+//===- Json.cpp - Reports for scripts -------------------------------------===//
+//
+// Scripts depend on these fields: add to them, but rename or remove none.
+//
+//===----------------------------------------------------------------------===//
+
+#include "crimp/Report/Report.h"
+
+#include "Figures.h"
+
+using namespace crimp;
+using namespace llvm;
+
+/// An owned string in valid UTF-8, which a name or a path need not be.
+static json::Value toText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+template <typename T, typename Convert>
+static json::Array toArray(const std::vector<T> &items, Convert convert) {
+  return json::Array(map_range(items, convert));
+}
+
+static json::Value convertPart(const FilePart &part) {
+  return json::Object{{"kind", getName(part.kind)},
+                      {"label", toText(part.label)},
+                      {"bytes", part.bytes}};
+}
+
+static json::Value convertTensor(const TensorRow &row) {
+  return json::Object{
+      {"subgraph", row.subgraph},        {"index", row.index},
+      {"name", toText(row.name)},        {"type", toText(row.type)},
+      {"codec", toText(row.codec)},      {"plain_bytes", row.plainBytes},
+      {"stored_bytes", row.storedBytes}, {"slices", row.slices},
+      {"skipped", toText(row.skipped)}};
+}
+
+static json::Value convertArena(const std::optional<ArenaSummary> &arena) {
+  if (!arena)
+    return nullptr;
+  return json::Object{
+      {"total", arena->total},
+      {"permanent", arena->permanent},
+      {"required", arena->required},
+      {"alternate_memory", arena->alternateMemory},
+      {"unknown_kernels", toArray(arena->unknownKernels, toText)}};
+}
+
+static json::Value convertRuntime(const RuntimeSupport &runtime) {
+  return json::Object{{"target", toText(runtime.target)},
+                      {"title", toText(runtime.title)},
+                      {"loads", runtime.obstacle.empty()},
+                      {"obstacle", toText(runtime.obstacle)}};
+}
+
+static json::Value convertChange(const TensorChange &change) {
+  const TensorRow &named = change.getNamed();
+  return json::Object{{"subgraph", named.subgraph},
+                      {"index", named.index},
+                      {"name", toText(named.name)},
+                      {"a", change.a ? convertTensor(*change.a) : nullptr},
+                      {"b", change.b ? convertTensor(*change.b) : nullptr}};
+}
+
+/// A model without its lists of parts and tensors.
+static json::Object convertTotals(const ModelSummary &model) {
+  json::Object sections;
+  for (ByteKind kind : allByteKinds)
+    sections[getName(kind)] = countBytes(model, kind);
+  return json::Object{{"path", toText(model.path)},
+                      {"format", toText(model.format)},
+                      {"size", model.fileBytes},
+                      {"sections", std::move(sections)},
+                      {"arena", convertArena(model.arena)},
+                      {"slowdown", model.slowdown},
+                      {"registrations", toArray(model.registrations, toText)},
+                      {"runtimes", toArray(model.runtimes, convertRuntime)}};
+}
+
+json::Value crimp::toJSON(const ModelSummary &model) {
+  json::Object object = convertTotals(model);
+  object["parts"] = toArray(model.parts, convertPart);
+  object["tensors"] = toArray(model.tensors, convertTensor);
+  return object;
+}
+
+json::Value crimp::toJSON(const CompressionSummary &run) {
+  json::Value array = nullptr;
+  if (!run.arraySymbol.empty())
+    array = json::Object{{"symbol", toText(run.arraySymbol)},
+                         {"header", toText(run.arrayHeader)}};
+  return json::Object{
+      {"target", toText(run.target)},
+      {"strip", toText(run.strip)},
+      {"pipeline", toText(run.pipeline)},
+      {"unchanged", run.unchanged},
+      {"before", convertTotals(run.before)},
+      {"after", convertTotals(run.after)},
+      {"tensors", toArray(run.tensors, convertTensor)},
+      {"shared_table_bytes", run.sharedTableBytes},
+      {"new_registrations",
+       toArray(findNewRegistrations(run.before, run.after), toText)},
+      {"array", std::move(array)}};
+}
+
+json::Value crimp::diffToJSON(const ModelSummary &a, const ModelSummary &b) {
+  json::Object sections;
+  for (ByteKind kind : allByteKinds)
+    sections[getName(kind)] = countBytes(b, kind) - countBytes(a, kind);
+  return json::Object{
+      {"a", toJSON(a)},
+      {"b", toJSON(b)},
+      {"size_change", b.fileBytes - a.fileBytes},
+      {"sections", std::move(sections)},
+      {"tensors", toArray(findChangedTensors(a, b), convertChange)}};
+}
