@@ -1,0 +1,20 @@
+# ruff: noqa: F821 (lit defines `config`)
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).parent
+
+config.name = "crimp"
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(tests)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "oracle"]
+config.substitutions.append(("%examples", str(tests.parent / "examples")))
+
+# LLVM's folder holds FileCheck, not and split-file.
+config.environment["PATH"] = os.pathsep.join(
+    [config.crimp_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
+)

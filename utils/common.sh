@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Installing, configuring and building, for the scripts in this folder.
+# Progress goes to stderr, which leaves stdout to each script's results.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+venv=$build/venv
+
+build_packages=(
+  clang-22 cmake flatbuffers-compiler libflatbuffers-dev libmlir-22-dev
+  libzstd-dev lld-22 llvm-22-dev mlir-22-tools ninja-build zlib1g-dev
+)
+
+step() {
+  printf '\n== %s\n' "$*" >&2
+}
+
+fail() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# usage ARGUMENTS
+usage() {
+  printf 'usage: utils/%s %s\n' "${0##*/}" "$1" >&2
+  exit 2
+}
+
+# install_packages PACKAGE...
+install_packages() {
+  command -v dpkg-query >/dev/null ||
+    fail "this script needs Debian; elsewhere, install the likes of: $*"
+
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  step "Installing ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qy)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "install these as root: ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  # An unrelated source that is out of reach must not stop the install.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  cmake -S "$root" -B "$1" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    --log-level=WARNING "${@:2}" >&2
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
+}
+
+build_tools() {
+  install_packages "${build_packages[@]}"
+  step "Building the tools"
+  # A configured tree keeps its options, or it would all be compiled again.
+  [[ -f $build/build.ninja ]] || configure "$build" -DCRIMP_BUILD_TESTS=OFF
+  compile "$build" crimp crimp-opt crimp-translate
+}
+
+make_venv() {
+  local requirements=$root/utils/requirements.txt
+  cmp -s "$requirements" "$venv/requirements.txt" && return
+
+  install_packages ca-certificates python3-venv
+  step "Installing the Python packages"
+  /usr/bin/python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps \
+    --requirement "$requirements" >&2
+  cp "$requirements" "$venv/requirements.txt"
+}
