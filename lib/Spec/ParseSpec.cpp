@@ -28,6 +28,14 @@ static std::string describe(const YamlNode &node) {
   llvm_unreachable("unknown kind of node");
 }
 
+/// Shows a misspelt key beside the complaint that the right one is missing.
+static std::string listKeys(const YamlNode &node) {
+  std::string list;
+  for (const YamlField &field : ArrayRef(node.fields).take_front(8))
+    list += (list.empty() ? "; found " : ", ") + quote(field.key);
+  return list;
+}
+
 static std::optional<Method> lookUpMethod(StringRef name) {
   return StringSwitch<std::optional<Method>>(name)
       .Case("lut", Method::Lut)
@@ -87,7 +95,8 @@ private:
 const YamlField *SpecReader::require(const YamlField &parent, StringRef key) {
   const YamlField *field = parent.value->find(key);
   if (!field)
-    fail(parent.line, quote(parent.key) + " needs " + quote(key) + " under it");
+    fail(parent.line, quote(parent.key) + " needs " + quote(key) + " under it" +
+                          listKeys(*parent.value));
   return field;
 }
 
@@ -187,7 +196,8 @@ void SpecReader::readSelector(const YamlNode &node, SpecEntry &entry) {
   const YamlField *tensor = node.find("tensor");
   const YamlField *name = node.find("name");
   if (!tensor && !name)
-    return fail(node.line, "an entry needs 'tensor' or 'name'");
+    return fail(node.line,
+                "an entry needs 'tensor' or 'name'" + listKeys(node));
 
   if (tensor && isName(*tensor->value))
     entry.name = tensor->value->text;
@@ -213,7 +223,7 @@ void SpecReader::readEntry(const YamlNode &node, SpecEntry &entry) {
 
   const YamlField *compression = node.find("compression");
   if (!compression)
-    return fail(node.line, "an entry needs 'compression'");
+    return fail(node.line, "an entry needs 'compression'" + listKeys(node));
   readCompression(*compression, entry);
 
   const YamlField *slice = node.find("slice_channels");
@@ -226,7 +236,7 @@ Expected<Spec> SpecReader::run(const YamlNode &root) {
   warnOfOtherKeys(root, {"tensors"});
   const YamlField *tensors = root.find("tensors");
   if (!tensors)
-    fail(std::max(root.line, 1u), "a spec needs 'tensors' at its top level");
+    fail(1, "a spec needs 'tensors' at its top level" + listKeys(root));
   else if (tensors->value->kind != Kind::Sequence)
     failExpecting(*tensors, "a list");
   else

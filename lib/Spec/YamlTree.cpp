@@ -233,9 +233,11 @@ YamlRef TreeBuilder::build(yaml::Node *source, unsigned depth) {
 Expected<YamlRef> TreeBuilder::run(StringRef text) {
   sources.setDiagHandler(
       [](const SMDiagnostic &diagnostic, void *self) {
+        bool hasTab = diagnostic.getLineContents().ltrim(' ').starts_with("\t");
         static_cast<TreeBuilder *>(self)->fail(
             std::max(diagnostic.getLineNo(), 1),
-            "invalid YAML: " + diagnostic.getMessage());
+            "invalid YAML: " + (hasTab ? "indent with spaces, not tabs"
+                                       : diagnostic.getMessage()));
       },
       this);
   yaml::Stream stream(text, sources, /*ShowColors=*/false);
