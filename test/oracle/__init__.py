@@ -1,0 +1,1 @@
+"""End-to-end tests that judge the tools against the real runtimes."""

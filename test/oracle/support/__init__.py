@@ -1,0 +1,1 @@
+"""Model builders, tool runners and runtime harnesses for the tests."""

@@ -1,0 +1,137 @@
+"""Runs crimp's command-line tools."""
+
+import itertools
+import json
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .decodes import assert_insertion_rules, find_decoded
+from .fields import misaligned_buffers
+from .paths import BIN
+from .specs import spec_text
+
+UNLIMITED = "--max-arena=unlimited"
+
+
+def diagnostics(stderr, severity):
+    prefix = f"crimp: {severity}: "
+    return [line for line in stderr.splitlines() if line.startswith(prefix)]
+
+
+@dataclass
+class Compressed:
+    """The outcome of a successful `crimp compress`."""
+
+    source: Path
+    path: Path
+    data: bytes
+    report: dict
+    warnings: list[str]
+
+    @cached_property
+    def decoded(self):
+        return find_decoded(self.data)
+
+    @property
+    def decoded_indices(self):
+        """The tensors of the main graph that a DECODE writes."""
+        return {d.tensor for d in self.decoded if d.subgraph == 0}
+
+    def row(self, index, subgraph=0):
+        rows = {(r["subgraph"], r["index"]): r for r in self.report["tensors"]}
+        return rows[subgraph, index]
+
+
+class Tools:
+    """Runs the tools in one folder. A model is a path, bytes or a `Model`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._numbers = itertools.count()
+
+    def path(self, suffix=".tflite"):
+        # Letters, so that a test that seeks a number in a message cannot find it here.
+        name = "".join(chr(ord("a") + int(d)) for d in str(next(self._numbers)))
+        return self.folder / f"file_{name}{suffix}"
+
+    def file(self, content, suffix=".tflite"):
+        if isinstance(content, Path):
+            return content
+        path = self.path(suffix)
+        path.write_bytes(
+            content.encode() if isinstance(content, str) else bytes(content)
+        )
+        return path
+
+    def run(self, *args, tool="crimp", status=0):
+        """Pass `status=None` to accept any exit status."""
+        command = [str(BIN / tool), *map(self._shorten, args)]
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            check=False,
+        )
+        assert status in (None, done.returncode), (
+            f"exit {done.returncode}: cd {self.folder}; {' '.join(command)}\n"
+            f"{done.stderr[:2000]}"
+        )
+        return done
+
+    def _shorten(self, arg):
+        return str(arg).replace(f"{self.folder}/", "")
+
+    def json(self, *args):
+        return json.loads(self.run(*args, "--json").stdout)
+
+    def spec_flag(self, spec):
+        """Takes a list of entries, or the file's content."""
+        text = spec_text(spec) if isinstance(spec, list) else spec
+        return f"--spec={self.file(text, '.yaml')}"
+
+    def compress(self, model, *flags, spec=None):
+        """Also checks the rules that hold for every file that crimp lays out."""
+        source, path = self.file(model), self.path()
+        if spec is not None:
+            flags = (*flags, self.spec_flag(spec))
+        done = self.run("compress", source, "-o", path, "--json", *flags)
+        report, data = json.loads(done.stdout), path.read_bytes()
+        if not report["unchanged"]:
+            assert_insertion_rules(data)
+            assert not misaligned_buffers(data)
+        return Compressed(
+            source, path, data, report, diagnostics(done.stderr, "warning")
+        )
+
+    def refusal(self, model, *flags, spec=None):
+        """The message of a `compress` that must exit 1 and write nothing."""
+        source, path = self.file(model), self.path()
+        if spec is not None:
+            flags = (*flags, self.spec_flag(spec))
+        before = set(self.folder.iterdir())
+        done = self.run("compress", source, "-o", path, *flags, status=1)
+        assert set(self.folder.iterdir()) == before
+        assert diagnostics(done.stderr, "error"), done.stderr
+        return done.stderr[done.stderr.index("crimp: error: ") :]
+
+    def decompress(self, model):
+        path = self.path()
+        self.run("decompress", self.file(model), "-o", path)
+        return path.read_bytes()
+
+    def inspect(self, model):
+        return self.json("inspect", self.file(model))
+
+    def through_ir(self, model, *opt_flags):
+        """Imports, runs crimp-opt and exports."""
+        imported, optimized, result = self.path(".mlir"), self.path(".ir"), self.path()
+        translate = {"tool": "crimp-translate"}
+        self.run("--import-tflite", self.file(model), "-o", imported, **translate)
+        self.run(imported, *opt_flags, "-o", optimized, tool="crimp-opt")
+        self.run("--export-tflite", optimized, "-o", result, **translate)
+        return result.read_bytes()
