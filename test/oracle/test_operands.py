@@ -5,6 +5,7 @@ import pytest
 from .support import operators, tflm
 from .support.layers import INT8_CHANNELS, operands
 from .support.operators import DECODABLE, REFERENCE_ONLY, SHAPE_LIKE
+from .support.reports import loads
 from .support.specs import entry, lut
 from .support.tools import UNLIMITED
 
@@ -57,8 +58,8 @@ def test_planner_follows_the_target(crimp, name):
 
     reference = crimp.compress(model, UNLIMITED, REFERENCE)
     assert tensors[0] in reference.decoded_indices
-    loads = {r["target"]: r["loads"] for r in reference.report["after"]["runtimes"]}
-    assert loads == {"tflm": False, "tflm-reference": True, "litert": False}
+    supported = loads(reference.report["after"])
+    assert supported == {"tflm": False, "tflm-reference": True, "litert": False}
     tflm.assert_same_results(bytes(model), reference.data)
 
 

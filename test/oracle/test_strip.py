@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
-from .support import layers, litert, networks, paths, tflm
+from .support import features, layers, litert, networks, paths, tflm
 from .support.builder import Model
 from .support.decodes import find_decoded
 from .support.fields import assert_equal_fields, fields, vector_position
 from .support.layers import operands
+from .support.reports import loads
 from .support.tools import UNLIMITED
 
 LEVELS = ["none", "safe", "all"]
@@ -138,6 +139,17 @@ def test_a_model_that_tflm_cannot_run_gets_litert(crimp, make):
             assert not runtime["loads"]
             assert runtime["obstacle"]
     if b"Flex" not in original:
+        litert.assert_same_results(original, result.data)
+
+
+def test_tflm_is_not_offered_weights_stored_after_the_flatbuffer(crimp):
+    """It ignores their offsets, and would compute on whatever the arena holds."""
+    original = features.trailing_buffers()
+    result = crimp.compress(original, UNLIMITED)
+    assert not loads(result.report["before"])["tflm"]
+    if loads(result.report["after"])["tflm"]:
+        tflm.assert_same_results(bytes(features.small()), result.data)
+    else:
         litert.assert_same_results(original, result.data)
 
 

@@ -1,7 +1,8 @@
 """crimp as a replacement for TFLM's own compressor."""
 
 import pytest
-from tflite_micro.tensorflow.lite.micro.compression import compress, spec
+from tflite_micro.tensorflow.lite.micro.compression.compress import compress
+from tflite_micro.tensorflow.lite.micro.compression.spec import parse_yaml
 
 from .support import networks, tflm
 from .support.decodes import find_decoded
@@ -12,7 +13,7 @@ from .support.tools import diagnostics
 
 
 def their_compress(model, text):
-    return bytes(isolated(compress.compress, model, spec.parse_yaml(text))[0])
+    return bytes(isolated(compress, model, parse_yaml(text))[0])
 
 
 def cnn_job():
