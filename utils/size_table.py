@@ -134,8 +134,8 @@ def judge(model: bytes | None, original: Run | None) -> Result:
     return Result(len(model), run.arena, fault)
 
 
-def choose_lut(tensor: Any, data: bytes) -> tuple[int, Any] | None:
-    """The narrowest lossless LUT for a constant, after the bytes that it saves."""
+def choose_lut(tensor: Any, data: bytes) -> Any | None:
+    """The narrowest lossless LUT for a constant, if it saves bytes."""
     if not data or tensor.isVariable or tensor.sparsity:
         return None
     if (element_size := ELEMENT_SIZES.get(tensor.type)) is None:
@@ -155,13 +155,12 @@ def choose_lut(tensor: Any, data: bytes) -> tuple[int, Any] | None:
     stride = max(len(np.unique(channel)) for channel in channels)
     width = max(1, (stride - 1).bit_length())
     size = math.ceil(values.size * width / 8) + len(channels) * stride * element_size
-    if width > MAX_INDEX_WIDTH:
+    if width > MAX_INDEX_WIDTH or size + DECODE_OVERHEAD >= len(data):
         return None
-    return len(data) - size - DECODE_OVERHEAD, spec.LookUpTableCompression(width, mode)
+    return spec.LookUpTableCompression(width, mode)
 
 
-def find_candidates(model: bytes) -> Iterator[tuple[int, Any]]:
-    """Yields the saving and the spec entry for each constant that a LUT fits."""
+def make_spec(model: bytes) -> Iterator[Any]:
     root = schema.ModelT.InitFromPackedBuf(model)
     editable = model_editor.read(model)
     for number, graph in enumerate(root.subgraphs or []):
@@ -170,16 +169,12 @@ def find_candidates(model: bytes) -> Iterator[tuple[int, Any]]:
             data = root.buffers[tensor.buffer].data
             lut = choose_lut(tensor, b"" if data is None else bytes(data))
             if lut and not constant_inputs.find_uses(subgraph, subgraph.tensors[index]):
-                saving, method = lut
-                yield saving, spec.Tensor(number, index, [method])
+                yield spec.Tensor(number, index, [lut])
 
 
 def compress_with_tflm_tool(model: bytes) -> bytes:
     """Keeps the input where the tool has nothing to gain."""
-    candidates = sorted(find_candidates(model), key=lambda pair: -pair[0])
-    # The tool refuses an empty spec, yet its repacking alone can save bytes.
-    chosen = [pair for pair in candidates if pair[0] > 0] or candidates[:1]
-    entries = [entry for _, entry in chosen]
+    entries = list(make_spec(model))
     result = bytes(compression.compress(model, entries)) if entries else model
     return min(model, result, key=len)
 
