@@ -1,68 +1,110 @@
 //===- OutputFiles.cpp - Write files whole or not at all ------------------===//
+//
+// sys::fs::TempFile would do, except that it takes every '%' in a folder's name
+// for a placeholder, and copies over the destination when a rename fails.
+//
+//===----------------------------------------------------------------------===//
 
 #include "crimp/Layout/OutputFiles.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace crimp;
 using namespace llvm;
 
-static Error cannotWrite(StringRef path, const Twine &cause) {
-  return createStringError(path + ": cannot write: " + cause);
+static Error check(StringRef path, std::error_code error) {
+  if (!error)
+    return Error::success();
+  return createStringError(path + ": cannot write: " + error.message());
 }
 
-static Error fill(raw_fd_ostream &os, StringRef path,
-                  function_ref<void(raw_ostream &)> write) {
-  write(os);
-  os.flush();
+/// A stream aborts when it is destroyed with an error that nobody took.
+static std::error_code takeError(raw_fd_ostream &os) {
   std::error_code error = os.error();
   os.clear_error();
-  return error ? cannotWrite(path, error.message()) : Error::success();
+  return error;
+}
+
+static std::error_code writeInPlace(StringRef path,
+                                    function_ref<void(raw_ostream &)> write) {
+  std::error_code error;
+  raw_fd_ostream os(path, error);
+  if (error)
+    return error;
+  write(os);
+  os.flush();
+  return takeError(os);
+}
+
+/// Creates a file that a signal will remove, and returns its descriptor.
+static ErrorOr<int> createTemporary(StringRef folder, SmallString<128> &path) {
+  int descriptor = -1;
+  std::error_code error;
+  do {
+    SmallString<32> name;
+    sys::fs::createUniquePath(".crimp-%%%%%%%%.tmp", name,
+                              /*MakeAbsolute=*/false);
+    path = folder;
+    sys::path::append(path, name);
+    error = sys::fs::openFileForWrite(path, descriptor, sys::fs::CD_CreateNew);
+  } while (error == std::errc::file_exists);
+  if (error)
+    return error;
+  sys::RemoveFileOnSignal(path);
+  return descriptor;
+}
+
+static void discard(StringRef temporary) {
+  std::ignore = sys::fs::remove(temporary);
+  sys::DontRemoveFileOnSignal(temporary);
 }
 
 OutputFiles::~OutputFiles() {
-  for (Pending &output : pending)
-    consumeError(output.file.discard());
+  for (const Pending &output : pending)
+    discard(output.temporary);
 }
 
 Error OutputFiles::add(StringRef path,
                        function_ref<void(raw_ostream &)> write) {
   sys::fs::file_status status;
   bool exists = path != "-" && !sys::fs::status(path, status);
-  if (path == "-" || (exists && !sys::fs::is_regular_file(status))) {
-    std::error_code error;
-    raw_fd_ostream os(path, error);
-    return error ? cannotWrite(path, error.message()) : fill(os, path, write);
-  }
+  if (path == "-" || (exists && !sys::fs::is_regular_file(status)))
+    return check(path, writeInPlace(path, write));
 
   // Replace the file that a link points to, not the link.
   SmallString<128> destination(path);
   if (exists && sys::fs::real_path(path, destination))
     destination = path;
-  SmallString<128> model = sys::path::parent_path(destination);
-  sys::path::append(model, ".crimp-%%%%%%%%.tmp");
-  Expected<sys::fs::TempFile> file = sys::fs::TempFile::create(model);
-  if (!file)
-    return cannotWrite(path, toString(file.takeError()));
-  int descriptor = file->FD;
-  pending.push_back({std::move(*file), destination.str().str()});
-  if (exists)
-    if (std::error_code error =
-            sys::fs::setPermissions(descriptor, status.permissions()))
-      return cannotWrite(path, error.message());
 
-  raw_fd_ostream os(descriptor, /*shouldClose=*/false);
-  return fill(os, path, write);
+  SmallString<128> temporary;
+  ErrorOr<int> descriptor =
+      createTemporary(sys::path::parent_path(destination), temporary);
+  if (!descriptor)
+    return check(path, descriptor.getError());
+  // Some file systems have no permissions to set, which is no reason to fail.
+  if (exists)
+    std::ignore = sys::fs::setPermissions(*descriptor, status.permissions());
+
+  raw_fd_ostream os(*descriptor, /*shouldClose=*/true);
+  write(os);
+  os.close();
+  std::error_code error = takeError(os);
+  if (error)
+    discard(temporary);
+  else
+    pending.push_back({std::string(temporary), std::string(destination)});
+  return check(path, error);
 }
 
 Error OutputFiles::commit() {
-  while (!pending.empty()) {
-    Pending output = std::move(pending.back());
-    pending.pop_back();
-    if (Error error = output.file.keep(output.destination))
-      return cannotWrite(output.destination, toString(std::move(error)));
+  for (; !pending.empty(); pending.pop_front()) {
+    const auto &[temporary, destination] = pending.front();
+    if (std::error_code error = sys::fs::rename(temporary, destination))
+      return check(destination, error);
+    sys::DontRemoveFileOnSignal(temporary);
   }
   return Error::success();
 }

@@ -5,6 +5,8 @@
 
 #include "llvm/Support/FileSystem.h"
 
+#include <deque>
+
 namespace crimp {
 
 /// Files written beside their destinations and renamed once all are complete.
@@ -23,10 +25,10 @@ public:
 
 private:
   struct Pending {
-    llvm::sys::fs::TempFile file;
+    std::string temporary;
     std::string destination;
   };
-  std::vector<Pending> pending;
+  std::deque<Pending> pending;
 };
 
 } // namespace crimp
