@@ -18,6 +18,8 @@ Histogram::Histogram(const TensorView &tensor)
 }
 
 Histogram &Histogram::operator+=(const Histogram &other) {
+  if (other.bins.empty())
+    return *this;
   assert(bins.empty() || elementSize == other.elementSize);
   elementSize = other.elementSize;
   std::vector<Bin> sum;

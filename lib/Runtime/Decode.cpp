@@ -9,7 +9,7 @@ const char *crimp::runtime::describe(DecodeStatus status) {
   case DecodeStatus::Ok:
     return "no error";
   case DecodeStatus::BadHeader:
-    return "the ancillary header is damaged or of an unknown version";
+    return "the ancillary data is damaged or of an unknown version";
   case DecodeStatus::UnknownCodec:
     return "the codec is unknown";
   case DecodeStatus::BadLayout:

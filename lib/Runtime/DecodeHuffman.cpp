@@ -23,7 +23,9 @@ static DecodeStatus walkTables(const DecodeJob job) {
       auto entry = load<Entry>(job.tables.data, position);
       unsigned count = Fields::count(entry);
       if (Fields::isLeaf(entry)) {
-        bits.skip(count < width ? count : width);
+        if (count > width)
+          return DecodeStatus::BadHeader;
+        bits.skip(count);
         store(job.output, i, T(entry));
         break;
       }

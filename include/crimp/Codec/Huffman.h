@@ -5,6 +5,8 @@
 
 #include "crimp/Codec/Codec.h"
 
+#include <optional>
+
 namespace crimp {
 
 /// How often each value occurs, for elements of one or two bytes.

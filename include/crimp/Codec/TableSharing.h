@@ -16,8 +16,8 @@ struct SharedCode {
 /// Groups `histograms` so that streams and tables take few bytes in all. A
 /// table costs `tableOverhead` bytes beside its own. The work is linear in the
 /// number of histograms.
-std::vector<SharedCode> shareTables(llvm::ArrayRef<const Histogram *> histograms,
-                                    size_t tableOverhead);
+std::vector<SharedCode>
+shareTables(llvm::ArrayRef<const Histogram *> histograms, size_t tableOverhead);
 
 } // namespace crimp
 
