@@ -1,0 +1,25 @@
+crimp_tablegen(Dialect/Crimp/IR/CrimpOps.td
+  CrimpDialect.h.inc "-gen-dialect-decls -dialect=crimp"
+  CrimpDialect.cpp.inc "-gen-dialect-defs -dialect=crimp"
+  CrimpOps.h.inc -gen-op-decls
+  CrimpOps.cpp.inc -gen-op-defs)
+crimp_tablegen(Dialect/Crimp/IR/CrimpAttrs.td
+  CrimpEnums.h.inc -gen-enum-decls
+  CrimpEnums.cpp.inc -gen-enum-defs
+  CrimpAttrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=crimp"
+  CrimpAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=crimp")
+crimp_tablegen(Dialect/Crimp/IR/CrimpInterfaces.td
+  CrimpInterfaces.h.inc -gen-op-interface-decls
+  CrimpInterfaces.cpp.inc -gen-op-interface-defs)
+crimp_tablegen(Dialect/Crimp/Transforms/Passes.td
+  Passes.h.inc "-gen-pass-decls -name Crimp")
+
+crimp_tablegen(Dialect/TFLite/IR/TFLiteOps.td
+  TFLiteDialect.h.inc "-gen-dialect-decls -dialect=tfl"
+  TFLiteDialect.cpp.inc "-gen-dialect-defs -dialect=tfl"
+  TFLiteTypes.h.inc "-gen-typedef-decls -typedefs-dialect=tfl"
+  TFLiteTypes.cpp.inc "-gen-typedef-defs -typedefs-dialect=tfl"
+  TFLiteOps.h.inc -gen-op-decls
+  TFLiteOps.cpp.inc -gen-op-defs)
+crimp_tablegen(Dialect/TFLite/Transforms/Passes.td
+  Passes.h.inc "-gen-pass-decls -name TFLite")

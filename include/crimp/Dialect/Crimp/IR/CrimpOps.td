@@ -1,0 +1,134 @@
+//===- CrimpOps.td - The operations of the crimp dialect ---*- tablegen -*-===//
+
+#ifndef CRIMP_OPS_TD
+#define CRIMP_OPS_TD
+
+include "crimp/Dialect/Crimp/IR/CrimpAttrs.td"
+include "crimp/Dialect/Crimp/IR/CrimpInterfaces.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Crimp_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Crimp_Dialect, mnemonic, traits>;
+
+def Crimp_BufferOp : Crimp_Op<"buffer",
+    [Symbol, HasParent<"::mlir::ModuleOp">]> {
+  let summary = "Bytes that the output file stores";
+  let description = [{
+    Always private. Importers give the bytes as a resource over the mapped
+    input; `dense` is accepted too. A `mutable` buffer is one that something
+    writes to, so it is never merged or encoded.
+
+    ```mlir
+    crimp.buffer @w align 16 = dense<[5, -3, 5, 0]> : tensor<4xi8>
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    ConfinedAttr<I64Attr, [IntPositive]>:$alignment,
+    ElementsAttr:$data,
+    UnitAttr:$is_mutable);
+  let assemblyFormat = [{
+    $sym_name (`mutable` $is_mutable^)? `align` $alignment `=` $data attr-dict
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<uint8_t> getBytes();
+
+    ::mlir::SymbolTable::Visibility getVisibility() {
+      return ::mlir::SymbolTable::Visibility::Private;
+    }
+    bool isPrivate() { return true; }
+    bool isPublic() { return false; }
+  }];
+}
+
+def Crimp_ConstantOp : Crimp_Op<"constant", [Pure, Crimp_RecordOpInterface,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "A typed view of a buffer";
+  let description = [{
+    Several constants may alias one buffer. The buffer holds exactly the
+    elements of the type, unless the view is `opaque`, as that of a sparse or
+    string tensor is. `crimp-plan` and `crimp-apply-spec` leave either a `plan`
+    or the reason why the constant was `skipped`.
+
+    ```mlir
+    %w = crimp.constant @w record <index = 1, name = "w">
+           channels <count = 2> plan <codec = huffman> : tensor<2x2xi8>
+    ```
+  }];
+  let arguments = (ins
+    FlatSymbolRefAttr:$buffer,
+    OptionalAttr<Crimp_RecordAttr>:$record,
+    OptionalAttr<Crimp_ChannelsAttr>:$channels,
+    OptionalAttr<Crimp_PlanAttr>:$plan,
+    OptionalAttr<StrAttr>:$skipped,
+    UnitAttr:$opaque);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $buffer oilist(`opaque` $opaque | `record` $record | `channels` $channels
+                   | `plan` $plan | `skipped` $skipped)
+    attr-dict `:` type($result)
+  }];
+  let builders = [
+    OpBuilder<(ins "::mlir::RankedTensorType":$type, "BufferOp":$buffer,
+                   "RecordAttr":$record,
+                   CArg<"ChannelsAttr", "nullptr">:$channels)>,
+  ];
+  let extraClassDeclaration = [{
+    ChannelsAttr getChannelsOrSingle();
+  }];
+}
+
+def Crimp_DecodeOp : Crimp_Op<"decode", [Crimp_RecordArray]> {
+  let summary = "Rebuilds tensors from their encoded form, at run time";
+  let description = [{
+    Result `k` comes from operand `2k`, the stream, and operand `2k + 1`, the
+    ancillary data, which names the codec and holds its tables. `channels` and
+    `records` have one entry for each result.
+
+    The results have an allocate effect. That keeps CSE from merging two equal
+    decodes and LICM from hoisting one out of a loop, either of which would keep
+    a tensor alive for longer than a runtime allows, while an unused decode can
+    still be erased. Standing directly before the consumer is not an invariant
+    of the op: `crimp-insert-decodes` establishes it and exporters check it.
+
+    ```mlir
+    %w = crimp.decode(%stream, %table) channels [#crimp.channels<count = 2>]
+           : (tensor<4xui8>, tensor<24xui8>) -> tensor<2x3xi8>
+    ```
+  }];
+  let arguments = (ins
+    Variadic<AnyRankedTensor>:$inputs,
+    OptionalAttr<TypedArrayAttrBase<Crimp_ChannelsAttr, "channels">>:$channels,
+    OptionalAttr<TypedArrayAttrBase<Crimp_RecordAttr, "records">>:$records);
+  let results = (outs
+    Res<Variadic<AnyStaticShapeTensor>, "", [MemAlloc]>:$outputs);
+  let assemblyFormat = [{
+    `(` $inputs `)` oilist(`channels` $channels | `records` $records)
+    attr-dict `:` functional-type($inputs, $outputs)
+  }];
+  let hasVerifier = 1;
+  let builders = [OpBuilder<(ins "::llvm::ArrayRef<DecodedTensor>":$tensors)>];
+  let extraClassDeclaration = [{
+    DecodedTensor getTensor(unsigned result);
+  }];
+}
+
+def Crimp_KeepOp : Crimp_Op<"keep"> {
+  let summary = "Keeps a tensor that nothing reads";
+  let description = [{
+    Formats refer to tensors by index from outside the graph, as TFLite does to
+    block-wise scales. This op is the root that saves such a tensor from
+    dead-code elimination.
+
+    ```mlir
+    crimp.keep %scales : tensor<64xf16>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor);
+  let assemblyFormat = "$tensor attr-dict `:` type($tensor)";
+}
+
+#endif // CRIMP_OPS_TD

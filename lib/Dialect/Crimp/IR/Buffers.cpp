@@ -1,0 +1,162 @@
+//===- Buffers.cpp - Finding, making and decoding bytes -------------------===//
+
+#include "crimp/Dialect/Crimp/IR/Buffers.h"
+
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+using namespace mlir;
+using namespace crimp;
+using llvm::createStringError;
+using llvm::Expected;
+
+static ElementsAttr makeResource(MLIRContext *context, const Twine &name,
+                                 AsmResourceBlob blob) {
+  auto type = RankedTensorType::get({int64_t(blob.getData().size())},
+                                    IntegerType::get(context, 8));
+  return DenseResourceElementsAttr::get(type, name.str(), std::move(blob));
+}
+
+ElementsAttr crimp::referToBytes(MLIRContext *context, const Twine &name,
+                                 ArrayRef<uint8_t> bytes) {
+  return makeResource(context, name,
+                      UnmanagedAsmResourceBlob::allocateInferAlign(bytes));
+}
+
+template <typename T>
+static ArrayRef<uint8_t> asBytes(ArrayRef<T> bytes) {
+  return {reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()};
+}
+
+std::optional<ArrayRef<uint8_t>> crimp::getRawBytes(ElementsAttr data) {
+  if (data.empty())
+    return ArrayRef<uint8_t>();
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(data)) {
+    if (const AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+      return asBytes(blob->getData());
+    return std::nullopt;
+  }
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(data);
+  if (!dense || !dense.getElementType().isIntOrFloat() ||
+      dense.getElementType().getIntOrFloatBitWidth() % 8 != 0)
+    return std::nullopt;
+  if (!dense.isSplat())
+    return asBytes(dense.getRawData());
+
+  // A splat stores one element. The context keeps the expansion alive.
+  SmallVector<int8_t> expanded;
+  for (int64_t i = 0; i < dense.size(); ++i)
+    llvm::append_range(expanded, dense.getRawData());
+  return asBytes(
+      DenseI8ArrayAttr::get(data.getContext(), expanded).asArrayRef());
+}
+
+Expected<ElementLayout> crimp::getElementLayout(RankedTensorType type,
+                                                ChannelsAttr channels,
+                                                Codec codec) {
+  Type element = type.getElementType();
+  unsigned bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 0;
+  if (!llvm::is_contained({1, 8, 16, 32, 64}, bits) || !getByteSize(type))
+    return createStringError("its elements are not of 1, 2, 4 or 8 bytes");
+  ElementLayout layout;
+  layout.elementCount = type.getNumElements();
+  layout.elementSize = llvm::divideCeil(bits, 8);
+  if (codec == Codec::Huffman) {
+    if (!element.isInteger(8) && !element.isInteger(16))
+      return createStringError("Huffman takes only 8- and 16-bit integers");
+    return layout;
+  }
+
+  int64_t axis = channels.getAxis();
+  int64_t count = channels.getCount();
+  bool isLastAxis = axis == type.getRank() - 1 && count > 1;
+  if (axis != 0 && !isLastAxis)
+    return createStringError("its quantized axis is neither the first, nor the "
+                             "last with several channels");
+  if (count > 1 && (type.getRank() == 0 || type.getDimSize(axis) != count))
+    return createStringError("its scales do not match its quantized axis");
+  layout.channelCount = count;
+  layout.channelAxis = axis;
+
+  if (codec == Codec::Prune && channels.getZeroPoints()) {
+    for (int64_t zeroPoint : channels.getZeroPoints().asArrayRef()) {
+      if (!element.isInteger(8) || !llvm::isInt<8>(zeroPoint))
+        return createStringError("only int8 can be pruned to a zero point");
+      layout.zeroPoints.push_back(int8_t(zeroPoint));
+    }
+  }
+  return layout;
+}
+
+BufferTable::BufferTable(ModuleOp module) : module(module), symbols(module) {
+  for (BufferOp buffer : module.getOps<BufferOp>())
+    last = buffer;
+}
+
+BufferOp BufferTable::lookup(ConstantOp constant) const {
+  return symbols.lookup<BufferOp>(constant.getBufferAttr().getAttr());
+}
+
+std::optional<ArrayRef<uint8_t>> BufferTable::getBytes(Value value) const {
+  if (auto constant = value.getDefiningOp<ConstantOp>())
+    return lookup(constant).getBytes();
+  return std::nullopt;
+}
+
+Expected<TensorView> BufferTable::getView(ConstantOp constant,
+                                          Codec codec) const {
+  Expected<ElementLayout> layout = getElementLayout(
+      constant.getType(), constant.getChannelsOrSingle(), codec);
+  if (!layout)
+    return layout.takeError();
+  if (layout->elementCount == 0)
+    return createStringError("it has no elements");
+  return TensorView{lookup(constant).getBytes(), std::move(*layout)};
+}
+
+Expected<Codec> BufferTable::getCodec(const DecodedTensor &tensor) const {
+  std::optional<ArrayRef<uint8_t>> ancillary = getBytes(tensor.ancillary);
+  if (!ancillary || ancillary->empty() || !getBytes(tensor.stream))
+    return createStringError("its stream and ancillary data must be constants");
+  if (std::optional<Codec> codec = symbolizeCodec(ancillary->front()))
+    return *codec;
+  return createStringError("decode type %u is unknown", ancillary->front());
+}
+
+Expected<std::vector<uint8_t>>
+BufferTable::evaluate(const DecodedTensor &tensor) const {
+  Expected<Codec> codec = getCodec(tensor);
+  if (!codec)
+    return codec.takeError();
+  Expected<ElementLayout> layout =
+      getElementLayout(tensor.type, tensor.channels, *codec);
+  if (!layout)
+    return layout.takeError();
+  auto bytesOf = [&](Value value) {
+    return lookup(value.getDefiningOp<ConstantOp>()).getBytes();
+  };
+  return decode(bytesOf(tensor.stream), bytesOf(tensor.ancillary), *layout);
+}
+
+BufferOp BufferTable::create(Location loc, StringRef stem,
+                             std::vector<uint8_t> bytes, int64_t alignment) {
+  std::string name;
+  do
+    name = (stem + Twine(nextNumber++)).str();
+  while (symbols.lookup(name));
+
+  // Moving a vector keeps its storage, which the deleter then owns.
+  ArrayRef<uint8_t> storage = bytes;
+  AsmResourceBlob blob = UnmanagedAsmResourceBlob::allocateInferAlign(
+      storage, [owner = std::move(bytes)](void *, size_t, size_t) {});
+
+  OpBuilder builder = OpBuilder::atBlockBegin(module.getBody());
+  if (last)
+    builder.setInsertionPointAfter(last);
+  last = BufferOp::create(
+      builder, loc, name, alignment,
+      makeResource(module.getContext(), name, std::move(blob)));
+  symbols.insert(last);
+  return last;
+}

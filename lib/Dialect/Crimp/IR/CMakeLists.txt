@@ -1,0 +1,7 @@
+add_crimp_library(CrimpDialect
+  Buffers.cpp
+  CrimpAttrs.cpp
+  CrimpOps.cpp
+  Tensors.cpp
+  LINK CrimpCodec MLIRFuncDialect MLIRIR MLIRSideEffectInterfaces
+)

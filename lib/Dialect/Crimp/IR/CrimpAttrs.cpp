@@ -1,0 +1,126 @@
+//===- CrimpAttrs.cpp - The crimp dialect and its attributes --------------===//
+
+#include "crimp/Codec/Lut.h"
+#include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace crimp;
+
+#include "crimp/Dialect/Crimp/IR/CrimpDialect.cpp.inc"
+#include "crimp/Dialect/Crimp/IR/CrimpEnums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "crimp/Dialect/Crimp/IR/CrimpAttrs.cpp.inc"
+
+void CrimpDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "crimp/Dialect/Crimp/IR/CrimpAttrs.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "crimp/Dialect/Crimp/IR/CrimpOps.cpp.inc"
+      >();
+}
+
+LogicalResult CrimpDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute attribute) {
+  if (attribute.getName() != TargetAttr::kAttrName)
+    return op->emitError() << "unknown attribute " << attribute.getName();
+  if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))
+    return op->emitError("'crimp.target' must be a #crimp.target on a module");
+  return success();
+}
+
+LogicalResult ChannelsAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                   int64_t axis, int64_t count,
+                                   DenseI64ArrayAttr zeroPoints) {
+  if (count < 1)
+    return emitError() << "expected at least one channel, found " << count;
+  if (zeroPoints && zeroPoints.size() != count)
+    return emitError() << "expected " << count << " zero points, found "
+                       << zeroPoints.size();
+  return success();
+}
+
+LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               Codec codec, unsigned width, bool perChannel,
+                               std::optional<int64_t> table, int64_t slice) {
+  if (codec == Codec::Lut && (width < 1 || width > LutCode::kMaxWidth))
+    return emitError() << "expected a width from 1 to " << LutCode::kMaxWidth
+                       << ", found " << width;
+  if (codec != Codec::Lut && (width != 0 || perChannel))
+    return emitError() << "only lut takes 'width' and 'per_channel'";
+  if (codec != Codec::Huffman && table)
+    return emitError() << "only huffman takes 'table'";
+  if (slice < 0 || slice == 1)
+    return emitError() << "expected slices of at least 2 channels, found "
+                       << slice;
+  return success();
+}
+
+double CostsAttr::getDecodeNanoseconds(Codec codec,
+                                       int64_t elementCount) const {
+  int64_t picoseconds = getPrunePs();
+  if (codec == Codec::Lut)
+    picoseconds = getLutPs();
+  else if (codec == Codec::Huffman)
+    picoseconds = getHuffmanPs();
+  return double(elementCount) * double(picoseconds) / 1000;
+}
+
+LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 StringAttr name, ArrayAttr codecs,
+                                 ArrayAttr elementTypes, int64_t alignment,
+                                 CostsAttr costs) {
+  for (Attribute codec : codecs) {
+    auto text = dyn_cast<StringAttr>(codec);
+    if (!text || !symbolizeCodec(text))
+      return emitError() << "unknown codec " << codec;
+  }
+  if (!llvm::all_of(elementTypes, llvm::IsaPred<TypeAttr>))
+    return emitError() << "expected element types, found " << elementTypes;
+  if (alignment < 1 || !llvm::isPowerOf2_64(alignment))
+    return emitError() << "expected an alignment that is a power of two, found "
+                       << alignment;
+  return success();
+}
+
+TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
+  Builder b(context);
+  if (name == "litert")
+    return get(context, b.getStringAttr(name), b.getArrayAttr({}),
+               b.getArrayAttr({}), /*alignment=*/16,
+               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0));
+  if (name != "tflm" && name != "tflm-reference")
+    return nullptr;
+
+  auto costs = CostsAttr::get(
+      context, /*buffer_bytes=*/12, /*tensor_bytes=*/32, /*decode_bytes=*/24,
+      /*pair_bytes=*/12, /*setup_bytes=*/56, /*lut_ps=*/2500,
+      /*huffman_ps=*/11000, /*prune_ps=*/2500);
+  return get(
+      context, b.getStringAttr(name),
+      b.getStrArrayAttr({"lut", "huffman", "prune"}),
+      b.getTypeArrayAttr({b.getI1Type(), b.getI8Type(), b.getI16Type(),
+                          b.getI32Type(), b.getI64Type(), b.getF32Type()}),
+      /*alignment=*/16, costs);
+}
+
+TargetAttr TargetAttr::lookup(Operation *op) {
+  Operation *module = isa<ModuleOp>(op) ? op : op->getParentOfType<ModuleOp>();
+  return module ? module->getAttrOfType<TargetAttr>(kAttrName) : nullptr;
+}
+
+bool TargetAttr::supports(Codec codec) const {
+  return llvm::is_contained(getCodecs().getAsValueRange<StringAttr>(),
+                            stringifyCodec(codec));
+}
+
+bool TargetAttr::supports(Type elementType) const {
+  return llvm::is_contained(getElementTypes().getAsValueRange<TypeAttr>(),
+                            elementType);
+}

@@ -1,0 +1,164 @@
+//===- Tensors.cpp - Records, sizes and names of tensors ------------------===//
+
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
+
+#include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+using namespace mlir;
+using namespace crimp;
+
+constexpr llvm::StringLiteral kArgumentRecord = "crimp.record";
+
+RecordAttr crimp::getRecord(Value value) {
+  RecordAttr record;
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    if (auto function =
+            dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp()))
+      record = function.getArgAttrOfType<RecordAttr>(argument.getArgNumber(),
+                                                     kArgumentRecord);
+  } else if (auto op = value.getDefiningOp<RecordOpInterface>()) {
+    record = op.getResultRecord(cast<OpResult>(value).getResultNumber());
+  }
+  return record ? record : RecordAttr::get(value.getContext(), {}, {}, {});
+}
+
+void crimp::setRecord(Value value, RecordAttr record) {
+  if (auto argument = dyn_cast<BlockArgument>(value))
+    cast<func::FuncOp>(argument.getOwner()->getParentOp())
+        .setArgAttr(argument.getArgNumber(), kArgumentRecord, record);
+  else
+    cast<RecordOpInterface>(value.getDefiningOp())
+        .setResultRecord(cast<OpResult>(value).getResultNumber(), record);
+}
+
+SmallVector<Value> crimp::getTensors(func::FuncOp function) {
+  SmallVector<Value> tensors(function.getArguments());
+  function.walk([&](RecordOpInterface op) {
+    llvm::append_range(tensors, op->getResults());
+  });
+  llvm::erase_if(tensors, [](Value value) {
+    return !isa<RankedTensorType>(value.getType());
+  });
+  return tensors;
+}
+
+std::optional<int64_t> crimp::getByteSize(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !tensor.hasStaticShape())
+    return std::nullopt;
+  Type element = tensor.getElementType();
+  auto complex = dyn_cast<ComplexType>(element);
+  if (complex)
+    element = complex.getElementType();
+  if (!element.isIntOrFloat())
+    return std::nullopt;
+
+  // A bool takes a byte; other narrow types are packed.
+  int64_t bits = element.isInteger(1) ? 8 : element.getIntOrFloatBitWidth();
+  if (complex)
+    bits *= 2;
+  // The bound leaves room to add up the sizes of any number of tensors.
+  constexpr int64_t maxBits = int64_t{1} << 43;
+  for (int64_t size : tensor.getShape()) {
+    bits = llvm::checkedMul(bits, size).value_or(maxBits);
+    if (bits >= maxBits)
+      return std::nullopt;
+  }
+  return (bits + 7) / 8;
+}
+
+RankedTensorType crimp::withDim(RankedTensorType type, int64_t axis,
+                                int64_t size) {
+  SmallVector<int64_t> shape(type.getShape());
+  shape[axis] = size;
+  return type.clone(shape);
+}
+
+StringAttr crimp::getTensorName(Value value) {
+  StringAttr name = getRecord(value).getName();
+  if (!name && value.getDefiningOp<ConstantOp>())
+    if (auto loc = value.getLoc()->findInstanceOf<NameLoc>())
+      return loc.getName();
+  return name;
+}
+
+std::string crimp::describeTensor(Value value) {
+  RecordAttr record = getRecord(value);
+  StringAttr name = getTensorName(value);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  os << "tensor";
+  if (std::optional<int64_t> index = record.getIndex())
+    os << " " << *index;
+  if (name && !name.empty())
+    os << " \"" << name.getValue() << "\"";
+
+  // Buffers come first and are many, so the count stops at them.
+  size_t subgraph = 0;
+  Operation *op = value.getParentRegion()->getParentOfType<func::FuncOp>();
+  while (op && (op = op->getPrevNode()) && !isa<BufferOp>(op))
+    subgraph += isa<func::FuncOp>(op);
+  if (subgraph != 0)
+    os << " in subgraph " << subgraph;
+  return text;
+}
+
+std::optional<std::string> crimp::whyNotDecodable(OpOperand &use,
+                                                  TargetAttr target) {
+  Operation *user = use.getOwner();
+  if (isa<func::ReturnOp>(user))
+    return std::nullopt;
+  if (auto consumer = dyn_cast<ConsumerOpInterface>(user))
+    return consumer.whyNotDecodable(use, target);
+  if (isa<DecodeOp>(user))
+    return "it is already encoded";
+  return (user->getName().getStringRef() + " cannot read a decoded tensor")
+      .str();
+}
+
+bool crimp::runsOnDevice(Operation *op) {
+  return isa<DecodeOp, ConsumerOpInterface, func::ReturnOp>(op);
+}
+
+static std::optional<std::string>
+findBrokenRule(OpResult result, const BufferTable &buffers, TargetAttr target) {
+  auto decode = cast<DecodeOp>(result.getOwner());
+  DecodedTensor tensor = decode.getTensor(result.getResultNumber());
+  llvm::Expected<Codec> codec = buffers.getCodec(tensor);
+  if (!codec)
+    return toString(codec.takeError());
+  if (auto layout = getElementLayout(tensor.type, tensor.channels, *codec);
+      !layout)
+    return toString(layout.takeError());
+  if (target && !(target.supports(*codec) &&
+                  target.supports(tensor.type.getElementType())))
+    return ("the target '" + target.getName().getValue() +
+            "' does not decode its type with " + stringifyCodec(*codec))
+        .str();
+
+  Operation *next = decode->getNextNode();
+  while (next && !runsOnDevice(next))
+    next = next->getNextNode();
+  for (OpOperand &use : result.getUses()) {
+    if (use.getOwner() != next)
+      return "a decoded tensor lives only until the next operator, but a later "
+             "one reads it; run crimp-insert-decodes last";
+    if (target)
+      if (std::optional<std::string> reason = whyNotDecodable(use, target))
+        return reason;
+  }
+  return std::nullopt;
+}
+
+llvm::Error crimp::checkDecodes(ModuleOp module, TargetAttr target) {
+  BufferTable buffers(module);
+  SmallVector<OpResult> results;
+  module.walk(
+      [&](DecodeOp op) { llvm::append_range(results, op->getResults()); });
+  for (OpResult result : results)
+    if (auto reason = findBrokenRule(result, buffers, target))
+      return llvm::createStringError("cannot decode " + describeTensor(result) +
+                                     ": " + *reason);
+  return llvm::Error::success();
+}
