@@ -1,0 +1,88 @@
+//===- Passes.td - The passes that serve every format ------*- tablegen -*-===//
+
+#ifndef CRIMP_PASSES_TD
+#define CRIMP_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Crimp_Pass<string name> : Pass<"crimp-" # name, "::mlir::ModuleOp"> {
+  let dependentDialects = ["::crimp::CrimpDialect"];
+}
+
+def SetTargetPass : Crimp_Pass<"set-target"> {
+  let summary = "Put a preset #crimp.target on the module";
+  let options = [
+    Option<"preset", "name", "std::string", [{"tflm"}],
+           "tflm, tflm-reference or litert">,
+    ListOption<"codecs", "codecs", "std::string",
+               "Keep only these of the preset's codecs, or 'none'">,
+  ];
+}
+
+def PlanPass : Crimp_Pass<"plan"> {
+  let summary = "Choose codecs, shared tables and slices for the smallest file";
+  let description = [{
+    Writes a `plan` on each constant that is worth encoding, and makes no bytes.
+    All aliases of a buffer are planned together, since one that stays plain
+    cancels the saving. Every other constant gets a remark saying why not.
+
+    The arena may reach `max-arena` plus `arena-share` of the bytes that the
+    plan saves. If no plan meets the budgets, nothing is planned.
+  }];
+  let options = [
+    Option<"maxArena", "max-arena", "int64_t", "kUnlimitedArena",
+           "The arena budget in bytes (default: none)">,
+    Option<"arenaShare", "arena-share", "double", "0",
+           "Arena bytes that each saved byte adds to the budget">,
+    Option<"maxSlowdown", "max-slowdown", "double", "0",
+           "The limit on the estimated slowdown (default: none)">,
+  ];
+}
+
+def ApplySpecPass : Crimp_Pass<"apply-spec"> {
+  let summary = "Take the plan from a YAML spec";
+  let description = [{
+    Plans exactly the tensors that the spec selects. One that nothing reads, or
+    whose buffer something plain shares, is left alone with a warning; any other
+    that cannot be encoded as asked is an error.
+  }];
+  let options = [Option<"path", "file", "std::string", "", "The spec">];
+}
+
+def EncodePass : Crimp_Pass<"encode"> {
+  let summary = "Replace each planned constant with a decode of encoded bytes";
+  let description = [{
+    Makes no choices. The decoded tensor keeps the constant's record. Equal
+    ancillary data becomes one constant in each function.
+  }];
+}
+
+def InsertDecodesPass : Crimp_Pass<"insert-decodes"> {
+  let summary = "Give each consumer one decode, directly before it";
+  let description = [{
+    A decoded tensor lives only until the next operator, so one decode covers
+    all that a consumer reads, and no two consumers share one. A function's
+    return counts as a consumer. Idempotent; run it last.
+  }];
+}
+
+def FoldDecodesPass : Crimp_Pass<"fold-decodes"> {
+  let summary = "Turn decodes back into plain constants";
+  let description = [{
+    The inverse of `crimp-encode` and `crimp-insert-decodes`. Decodes of one
+    stream become one constant.
+  }];
+}
+
+def DedupeBuffersPass : Crimp_Pass<"dedupe-buffers"> {
+  let summary = "Merge immutable buffers that hold the same bytes";
+  let description = [{
+    The first of them stays, with the strictest of their alignments.
+  }];
+}
+
+def PruneBuffersPass : Crimp_Pass<"prune-buffers"> {
+  let summary = "Erase unused constants, and buffers that nothing refers to";
+}
+
+#endif // CRIMP_PASSES_TD

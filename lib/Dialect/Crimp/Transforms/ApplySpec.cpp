@@ -1,0 +1,308 @@
+//===- ApplySpec.cpp - Take the plan from a YAML spec ---------------------===//
+
+#include "Aliases.h"
+#include "crimp/Codec/Huffman.h"
+#include "crimp/Codec/Lut.h"
+#include "crimp/Codec/Prune.h"
+#include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "crimp/Spec/Spec.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <map>
+
+namespace crimp {
+#define GEN_PASS_DEF_APPLYSPECPASS
+#include "crimp/Dialect/Crimp/Transforms/Passes.h.inc"
+} // namespace crimp
+
+using namespace mlir;
+using namespace crimp;
+
+using llvm::Expected;
+
+template <typename... Args>
+static llvm::Error refuse(const char *format, Args &&...args) {
+  return llvm::createStringError(
+      llvm::formatv(format, std::forward<Args>(args)...).str());
+}
+
+namespace {
+/// Finds the tensor that an entry selects.
+class TensorIndex {
+public:
+  explicit TensorIndex(ModuleOp module) {
+    for (auto function : module.getOps<func::FuncOp>()) {
+      auto &indexed = byIndex.emplace_back();
+      for (Value tensor : getTensors(function)) {
+        RecordAttr record = getRecord(tensor);
+        std::optional<int64_t> index = record.getIndex();
+        if (index && !indexed.try_emplace(*index, tensor).second)
+          continue;
+        if (record.getName())
+          byName[record.getName()].emplace_back(byIndex.size() - 1, tensor);
+      }
+    }
+  }
+
+  Expected<Value> find(const SpecEntry &entry) const {
+    int64_t subgraph = entry.subgraph.value_or(0);
+    if (subgraph < 0 || subgraph >= int64_t(byIndex.size()))
+      return refuse("subgraph {0} is out of range: the model has {1}", subgraph,
+                    byIndex.size());
+    if (!entry.tensor)
+      return findByName(entry.name.value_or(""), entry.subgraph);
+
+    const auto &tensors = byIndex[subgraph];
+    auto found = tensors.find(*entry.tensor);
+    if (found == tensors.end())
+      return refuse("tensor {0} is out of range: subgraph {1} has {2} tensors",
+                    *entry.tensor, subgraph, tensors.size());
+    StringAttr name = getRecord(found->second).getName();
+    if (entry.name && (!name || name != *entry.name))
+      return refuse("{0} is not named \"{1}\"", describeTensor(found->second),
+                    *entry.name);
+    return found->second;
+  }
+
+private:
+  Expected<Value> findByName(StringRef name,
+                             std::optional<int64_t> subgraph) const {
+    SmallVector<Value> matches;
+    for (auto [owner, tensor] : byName.lookup(name))
+      if (!subgraph || *subgraph == owner)
+        matches.push_back(tensor);
+    if (matches.empty())
+      return refuse("no tensor is named \"{0}\"", name);
+    if (matches.size() > 1)
+      return refuse("the name fits both {0} and {1}; give an index",
+                    describeTensor(matches[0]), describeTensor(matches[1]));
+    return matches.front();
+  }
+
+  std::vector<std::map<int64_t, Value>> byIndex;
+  llvm::StringMap<SmallVector<std::pair<int64_t, Value>, 1>> byName;
+};
+
+struct Selection {
+  unsigned line = 0;
+  PlanAttr plan;
+  EncodedSize size;
+};
+
+struct LutChoice {
+  bool perChannel;
+  LutCode code;
+};
+} // namespace
+
+/// Takes the tables that the entry states, or else the smaller kind that fits.
+static Expected<LutChoice> chooseLut(const SpecEntry &entry,
+                                     const TensorView &view) {
+  using Tables = SpecEntry::Tables;
+  if (entry.indexWidth < 1 || entry.indexWidth > LutCode::kMaxWidth)
+    return refuse("index_bitwidth {0} is not from 1 to {1}", entry.indexWidth,
+                  LutCode::kMaxWidth);
+  auto width = unsigned(entry.indexWidth);
+  const ElementLayout &layout = view.layout;
+  bool hasChannels = layout.channelCount > 1;
+  if (entry.tables == Tables::PerChannel && hasChannels &&
+      entry.axis != layout.channelAxis)
+    return refuse("the runtime takes its channels from the quantized axis, "
+                  "which is {0}, not {1}",
+                  layout.channelAxis, entry.axis);
+
+  bool perChannel = hasChannels && entry.tables != Tables::PerTensor;
+  Expected<LutCode> code = LutCode::build(view, perChannel);
+  if (!code || code->getMinWidth() > width) {
+    std::string cause =
+        code ? llvm::formatv("its {0} distinct values need {1} bits",
+                             code->getValueCount(), code->getMinWidth())
+             : toString(code.takeError());
+    if (entry.tables == Tables::PerChannel && !hasChannels)
+      cause += ", and the runtime gives it one table since it is not quantized "
+               "per channel";
+    return refuse("index_bitwidth {0} is too small: {1}", width, cause);
+  }
+
+  if (perChannel && entry.tables == Tables::Unstated) {
+    auto single = llvm::expectedToOptional(LutCode::build(view, false));
+    if (single && single->getMinWidth() <= width &&
+        single->getSize(width).total() <= code->getSize(width).total())
+      return LutChoice{false, std::move(*single)};
+  }
+  return LutChoice{perChannel, std::move(*code)};
+}
+
+namespace {
+class SpecApplier {
+public:
+  SpecApplier(ModuleOp module, TargetAttr target, StringRef path)
+      : module(module), target(target), path(path), buffers(module),
+        tensors(module), runtime(RuntimeModel::create(module)) {}
+
+  LogicalResult apply(const Spec &spec) {
+    for (const SpecEntry &entry : spec.entries)
+      nextTable = std::max(nextTable, entry.table.value_or(0) + 1);
+    bool allValid = true;
+    for (const SpecEntry &entry : spec.entries) {
+      if (llvm::Error error = select(entry)) {
+        at(emitError(module.getLoc()), entry.line)
+            << toString(std::move(error));
+        allValid = false;
+      }
+    }
+    if (!allValid)
+      return failure();
+
+    auto isSelected = [&](ConstantOp op) { return selections.contains(op); };
+    for (const AliasSet &set : collectAliasSets(module, buffers))
+      if (checkWorthEncoding(set, isSelected))
+        for (ConstantOp constant : set.constants)
+          plan(constant, selections.lookup(constant));
+    return success();
+  }
+
+private:
+  InFlightDiagnostic at(InFlightDiagnostic diagnostic, unsigned line) {
+    return std::move(diagnostic) << path << ":" << line << ": ";
+  }
+
+  llvm::Error select(const SpecEntry &entry) {
+    Expected<Value> tensor = tensors.find(entry);
+    if (!tensor)
+      return tensor.takeError();
+    Expected<Selection> selection = judge(entry, *tensor);
+    if (!selection)
+      return refuse("cannot compress {0}: {1}", describeTensor(*tensor),
+                    toString(selection.takeError()));
+    auto [earlier, isNew] =
+        selections.try_emplace(tensor->getDefiningOp(), *selection);
+    if (!isNew && earlier->second.plan != selection->plan)
+      return refuse("line {0} gives {1} another method", earlier->second.line,
+                    describeTensor(*tensor));
+    return llvm::Error::success();
+  }
+
+  Expected<Selection> judge(const SpecEntry &entry, Value tensor) {
+    auto constant = tensor.getDefiningOp<ConstantOp>();
+    if (!constant)
+      return refuse("it is not a constant, but an activation or a variable");
+    if (auto reason =
+            whyNotEncodable(constant, buffers.lookup(constant), target))
+      return refuse("{0}", *reason);
+    Codec codec = Codec::Lut;
+    if (entry.method != SpecEntry::Method::Lut)
+      codec = entry.method == SpecEntry::Method::Huffman ? Codec::Huffman
+                                                         : Codec::Prune;
+    if (!target.supports(codec))
+      return refuse("the codec {0} is not enabled", stringifyCodec(codec));
+    Expected<TensorView> view = buffers.getView(constant, codec);
+    if (!view)
+      return view.takeError();
+    Expected<int64_t> slice = getSlice(entry, constant);
+    if (!slice)
+      return slice.takeError();
+
+    auto make = [&](EncodedSize size, unsigned width, bool perChannel,
+                    std::optional<int64_t> table) {
+      return Selection{entry.line,
+                       PlanAttr::get(module.getContext(), codec, width,
+                                     perChannel, table, *slice),
+                       size};
+    };
+    if (codec == Codec::Prune)
+      return make(getPrunedSize(*view), 0, false, std::nullopt);
+    if (codec == Codec::Huffman) {
+      Histogram histogram(*view);
+      HuffmanCode code(histogram);
+      EncodedSize size{
+          code.getStreamSize(*view, code.countBits(histogram).value_or(0)),
+          entry.table ? 0 : code.getAncillarySize()};
+      // The slices of one tensor share a table.
+      return make(size, 0, false,
+                  !entry.table && *slice ? nextTable++ : entry.table);
+    }
+
+    if (entry.tables == SpecEntry::Tables::PerChannel &&
+        (entry.axis < 0 || entry.axis >= constant.getType().getRank()))
+      return refuse("axis {0} is out of range for rank {1}", entry.axis,
+                    constant.getType().getRank());
+    Expected<LutChoice> lut = chooseLut(entry, *view);
+    if (!lut)
+      return lut.takeError();
+    auto width = unsigned(entry.indexWidth);
+    if (width > lut->code.getMinWidth())
+      at(emitWarning(module.getLoc()), entry.line)
+          << "index_bitwidth " << width << " is more than the "
+          << lut->code.getMinWidth() << " that " << describeTensor(tensor)
+          << " needs";
+    return make(lut->code.getSize(width), width, lut->perChannel, std::nullopt);
+  }
+
+  Expected<int64_t> getSlice(const SpecEntry &entry, ConstantOp constant) {
+    if (entry.sliceChannels == 0)
+      return 0;
+    if (entry.sliceChannels < 2)
+      return refuse("slice_channels {0} is less than 2", entry.sliceChannels);
+    int64_t channels =
+        constant->hasOneUse()
+            ? runtime->getSliceableChannels(*constant->use_begin())
+            : 0;
+    if (channels == 0)
+      return refuse(
+          "it is not the weights of a single layer that can be sliced");
+    Slicing slicing{channels, std::min(channels, entry.sliceChannels)};
+    return slicing.getCount() > 1 ? slicing.slice : 0;
+  }
+
+  void plan(ConstantOp constant, const Selection &selection) {
+    constant.setPlanAttr(selection.plan);
+    size_t plainSize = buffers.lookup(constant).getBytes().size();
+    if (selection.size.total() > plainSize)
+      at(emitWarning(module.getLoc()), selection.line)
+          << describeTensor(constant) << " grows from " << plainSize << " to "
+          << selection.size.total() << " bytes";
+  }
+
+  ModuleOp module;
+  TargetAttr target;
+  StringRef path;
+  BufferTable buffers;
+  TensorIndex tensors;
+  std::unique_ptr<RuntimeModel> runtime;
+  DenseMap<Operation *, Selection> selections;
+  int64_t nextTable = 0;
+};
+} // namespace
+
+static LogicalResult applySpec(ModuleOp module, StringRef path) {
+  TargetAttr target = requireTarget(module);
+  if (!target)
+    return failure();
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return emitError(UnknownLoc::get(module.getContext()))
+           << path << ": cannot read: " << file.getError().message();
+  Expected<Spec> spec = parseSpec(**file);
+  if (!spec)
+    return emitError(UnknownLoc::get(module.getContext()))
+           << toString(spec.takeError());
+  for (const std::string &warning : spec->warnings)
+    emitWarning(UnknownLoc::get(module.getContext()), warning);
+  return SpecApplier(module, target, path).apply(*spec);
+}
+
+namespace {
+struct ApplySpec : crimp::impl::ApplySpecPassBase<ApplySpec> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(applySpec(getOperation(), path)))
+      signalPassFailure();
+  }
+};
+} // namespace

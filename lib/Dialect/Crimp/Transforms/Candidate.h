@@ -1,0 +1,60 @@
+//===- Candidate.h - The ways to encode one buffer --------------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DIALECT_CRIMP_TRANSFORMS_CANDIDATE_H
+#define CRIMP_LIB_DIALECT_CRIMP_TRANSFORMS_CANDIDATE_H
+
+#include "Aliases.h"
+#include "crimp/Codec/Huffman.h"
+
+namespace crimp {
+
+struct Coding {
+  Codec codec = Codec::Lut;
+  unsigned width = 0;
+  bool perChannel = false;
+  /// Huffman only. Its bytes are not in `size`, since others may share it.
+  std::optional<size_t> table;
+  EncodedSize size;
+  /// Aliases that differ in type or channels encode differently.
+  int64_t variants = 1;
+};
+
+/// A buffer that the target allows to be encoded.
+struct Candidate {
+  /// One consumer's use of one alias.
+  struct Read {
+    mlir::Operation *consumer;
+    ConstantOp constant;
+  };
+
+  Candidate(const AliasSet &aliases, const BufferTable &buffers,
+            TargetAttr target);
+
+  /// The Huffman coding under `code`, if that covers every value.
+  std::optional<Coding> getHuffmanCoding(const HuffmanCode &code,
+                                         size_t table) const;
+
+  /// The file bytes that `coding` saves when cut into `pieces`, counting
+  /// streams, tables, records and padding, but not the decodes themselves.
+  int64_t getSaving(const Coding &coding, int64_t pieces,
+                    TargetAttr target) const;
+
+  AliasSet aliases;
+  llvm::SmallVector<Read, 1> reads;
+  int64_t plainBytes = 0;
+  /// The bytes of the names that the streams would get.
+  int64_t nameBytes = 0;
+  /// The LUT and prune codings that apply.
+  llvm::SmallVector<Coding, 3> codings;
+  /// Set where Huffman applies.
+  std::optional<Histogram> histogram;
+  TensorView symbols;
+  int64_t sliceableChannels = 0;
+};
+
+/// The file bytes of an ancillary tensor with `size` bytes of data.
+int64_t getAncillaryBytes(size_t size, TargetAttr target);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DIALECT_CRIMP_TRANSFORMS_CANDIDATE_H

@@ -1,0 +1,43 @@
+//===- SetTarget.cpp - Put a preset target on the module ------------------===//
+
+#include "crimp/Dialect/Crimp/Transforms/Passes.h"
+
+namespace crimp {
+#define GEN_PASS_DEF_SETTARGETPASS
+#include "crimp/Dialect/Crimp/Transforms/Passes.h.inc"
+} // namespace crimp
+
+using namespace mlir;
+using namespace crimp;
+
+namespace {
+struct SetTarget : crimp::impl::SetTargetPassBase<SetTarget> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    TargetAttr target = TargetAttr::getPreset(&getContext(), preset);
+    if (!target) {
+      emitError(module.getLoc())
+          << "unknown target '" << preset.getValue() << "'";
+      return signalPassFailure();
+    }
+    for (const std::string &codec : codecs) {
+      if (codec != "none" && !symbolizeCodec(codec)) {
+        emitError(module.getLoc()) << "unknown codec '" << codec << "'";
+        return signalPassFailure();
+      }
+    }
+
+    SmallVector<Attribute> kept;
+    for (auto codec : target.getCodecs().getAsRange<StringAttr>())
+      if (codecs.empty() || llvm::is_contained(codecs, codec.getValue()))
+        kept.push_back(codec);
+    module->setAttr(TargetAttr::kAttrName,
+                    TargetAttr::get(&getContext(), target.getName(),
+                                    ArrayAttr::get(&getContext(), kept),
+                                    target.getElementTypes(),
+                                    target.getAlignment(), target.getCosts()));
+  }
+};
+} // namespace
