@@ -1,0 +1,101 @@
+//===- TflmModel.h - Memory and time on TensorFlow Lite Micro ---*- C++ -*-===//
+//
+// Models the reference kernels on a 64-bit host. Where a size is not known
+// exactly, it is rounded up.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
+#define CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
+
+#include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
+#include "crimp/Dialect/TFLite/IR/TFLite.h"
+
+namespace crimp::tfl {
+
+/// A tensor or scratch buffer in the reusable part of the arena.
+struct ArenaBuffer {
+  int64_t bytes = 0;
+  /// The steps that it is live for, inclusive; -1 if it is never used.
+  int64_t first = -1;
+  int64_t last = -1;
+  /// Negative until it is placed, unless an offline plan fixes it.
+  int64_t offset = -1;
+  /// Null for scratch.
+  mlir::Value tensor;
+};
+
+/// Gives each buffer the offset that TFLM's greedy planner would, which depends
+/// on their order. Returns the size of the whole.
+int64_t placeGreedily(llvm::MutableArrayRef<ArenaBuffer> buffers);
+
+struct ArenaLayout {
+  ArenaUse use;
+  std::vector<ArenaBuffer> buffers;
+  /// The operator that starts at each step, or null.
+  std::vector<mlir::Operation *> steps;
+};
+
+class TflmModel : public RuntimeModel {
+public:
+  explicit TflmModel(mlir::ModuleOp module);
+
+  int64_t getSliceableChannels(mlir::OpOperand &weights) const override;
+  SiteCost getCost(const DecodeSite &site) const override;
+  ArenaUse simulate(llvm::ArrayRef<DecodeSite> sites) const override;
+  double getPlainNanoseconds() const override { return plainNanoseconds; }
+
+  /// The module's arena as it stands.
+  const ArenaLayout &getLayout() const { return layout; }
+  /// The time of an inference with the decodes that the module holds, over
+  /// the time without.
+  double getSlowdown() const;
+
+private:
+  class Timeline;
+
+  struct Step {
+    mlir::Operation *op = nullptr;
+    /// Indices into `tensors`. Constants are left out.
+    llvm::SmallVector<size_t, 3> inputs;
+    llvm::SmallVector<size_t, 1> outputs;
+    llvm::SmallVector<int64_t, 2> scratchBytes;
+    llvm::SmallVector<size_t, 2> callees;
+  };
+  struct Subgraph {
+    llvm::SmallVector<size_t> inputs;
+    /// The last is the return.
+    std::vector<Step> steps;
+    size_t firstTensor = 0;
+    size_t tensorCount = 0;
+  };
+  /// The reusable bytes that are live around an operator.
+  struct Pressure {
+    int64_t during = 0;
+    int64_t after = 0;
+  };
+
+  static int64_t countNewTensors(const DecodeSite &site);
+  void addTensors(mlir::func::FuncOp function);
+  void addStep(mlir::Operation *op);
+  void addInterface();
+  void measurePressure();
+
+  mlir::ModuleOp module;
+  std::vector<Subgraph> subgraphs;
+  /// Every tensor of every subgraph, in the file's order. A constant has no
+  /// bytes here.
+  std::vector<ArenaBuffer> tensors;
+  llvm::DenseMap<mlir::Value, size_t> tensorOf;
+  int64_t permanentBytes = 0;
+  /// The most that a kernel borrows while it prepares.
+  int64_t preparingBytes = 0;
+  double plainNanoseconds = 0;
+  ArenaLayout layout;
+  /// Has no entry for an operator that the main subgraph never reaches.
+  llvm::DenseMap<mlir::Operation *, Pressure> pressure;
+};
+
+} // namespace crimp::tfl
+
+#endif // CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H

@@ -1,0 +1,39 @@
+//===- KernelCosts.h - What one TFLM kernel takes ---------------*- C++ -*-===//
+//
+// Sizes are those of the reference kernels on a 64-bit host. Times are rough
+// nanoseconds on x86; only their ratios are ever shown.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_LIB_DIALECT_TFLITE_IR_KERNELCOSTS_H
+#define CRIMP_LIB_DIALECT_TFLITE_IR_KERNELCOSTS_H
+
+#include "crimp/Dialect/TFLite/IR/TFLite.h"
+
+namespace crimp::tfl {
+
+constexpr int64_t kNodeBytes = 64;
+constexpr int64_t kTensorBytes = 24;
+constexpr int64_t kScratchHandleBytes = 8;
+constexpr double kCallNanoseconds = 50;
+
+inline int64_t alignInArena(int64_t bytes) { return (bytes + 15) & -16; }
+
+/// A tensor's bytes in the arena; 0 if its size is unknown.
+int64_t getArenaBytes(mlir::Value tensor);
+
+/// The permanent bytes of an operator, its node included. With `channels`, of
+/// a slice of it that has that many outputs.
+int64_t getPermanentBytes(OperatorOp op,
+                          std::optional<int64_t> channels = std::nullopt);
+int64_t getDecodePermanentBytes(llvm::ArrayRef<ChannelsAttr> results);
+int64_t getConcatenationPermanentBytes();
+
+/// The scratch buffers that the kernel asks for, in order.
+llvm::SmallVector<int64_t, 2> getScratchBytes(OperatorOp op);
+
+double getNanoseconds(OperatorOp op);
+
+} // namespace crimp::tfl
+
+#endif // CRIMP_LIB_DIALECT_TFLITE_IR_KERNELCOSTS_H

@@ -1,0 +1,160 @@
+//===- Strip.cpp - Drop fields that are never read ------------------------===//
+
+#include "crimp/Dialect/TFLite/Transforms/Passes.h"
+
+namespace crimp::tfl {
+#define GEN_PASS_DEF_STRIPPASS
+#include "crimp/Dialect/TFLite/Transforms/Passes.h.inc"
+} // namespace crimp::tfl
+
+using namespace mlir;
+using namespace crimp;
+using namespace crimp::tfl;
+
+/// Whether TFLM reads `tensor` only as the bias of convolutions, whose kernels
+/// derive its scale from those of the input and the filter.
+static bool isOnlyConvolutionBias(Value tensor) {
+  // A table for each channel needs the scales to count the channels by.
+  auto constant = tensor.getDefiningOp<ConstantOp>();
+  if (!constant ||
+      (constant.getPlan() && constant.getPlanAttr().getPerChannel()))
+    return false;
+  return !tensor.use_empty() &&
+         llvm::all_of(tensor.getUses(), [](OpOperand &use) {
+           auto op = dyn_cast<OperatorOp>(use.getOwner());
+           return op && op.is({"CONV_2D", "DEPTHWISE_CONV_2D"}) &&
+                  use.getOperandNumber() == 2 && op.getInput(0) &&
+                  op.getInput(0).getType().getElementType().isSignlessInteger();
+         });
+}
+
+namespace {
+class Stripper {
+public:
+  Stripper(ModuleOp module, StripLevel level)
+      : module(module), context(module.getContext()),
+        all(level == StripLevel::All),
+        tflm(isTflm(TargetAttr::lookup(module))) {}
+
+  void run() {
+    if (ModelOp model = getModel(module))
+      stripModel(model);
+    for (auto [index, function] :
+         llvm::enumerate(module.getOps<func::FuncOp>()))
+      stripSubgraph(function, int64_t(index));
+  }
+
+private:
+  void stripModel(ModelOp model) {
+    Fields fields = getFields(model).erase("description");
+    if (all) {
+      stripMetadata(fields);
+      // LiteRT reaches any subgraph but the first only through a signature.
+      auto isFirst = [](Fields signature) {
+        return !signature.has("subgraph_index");
+      };
+      if (tflm || llvm::all_of(fields.getTables("signature_defs"), isFirst))
+        fields.erase("signature_defs");
+      model.removeTrailerAttr();
+      model.removeZipOffsetAttr();
+    }
+    setFields(model, fields);
+
+    for (Fields signature : fields.getTables("signature_defs"))
+      for (StringRef side : {"inputs", "outputs"})
+        for (Fields entry : signature.getTables(side))
+          inSignature.insert({signature.getInt("subgraph_index"),
+                              entry.getInt("tensor_index")});
+  }
+
+  void stripMetadata(Fields &model) {
+    SmallVector<Attribute> needed;
+    for (Attribute entry : model.getTables("metadata")) {
+      StringRef name = Fields(entry).getString("name");
+      bool liteRtReadsIt =
+          llvm::is_contained({"model_control_dependencies", "buffer_location",
+                              "LiteRtStamp", "reduced_precision_support"},
+                             name);
+      if (tflm ? name == kOfflinePlan : liteRtReadsIt)
+        needed.push_back(entry);
+    }
+    model.erase("metadata", "metadata_buffer");
+    if (!needed.empty())
+      model.set("metadata", ArrayAttr::get(context, needed));
+  }
+
+  void stripSubgraph(func::FuncOp function, int64_t index) {
+    if (all) {
+      Fields fields = getFields(function).erase("debug_metadata_index");
+      // LiteRT keeps delegates away from subgraphs with this prefix.
+      if (tflm || !fields.getString("name").starts_with("VALIDATION:"))
+        fields.erase("name");
+      setFields(function, fields);
+      for (OperatorOp op : function.getOps<OperatorOp>())
+        stripOperator(op);
+    }
+
+    // Values with one index are one tensor, and must end with one record.
+    SmallVector<Value> tensors = getTensors(function);
+    DenseSet<int64_t> visible;
+    for (Value tensor : tensors)
+      if (std::optional<int64_t> number = getRecord(tensor).getIndex())
+        if (isa<BlockArgument>(tensor) ||
+            inSignature.contains({index, *number}) ||
+            llvm::any_of(tensor.getUsers(), llvm::IsaPred<func::ReturnOp>))
+          visible.insert(*number);
+    for (Value tensor : tensors)
+      stripTensor(tensor,
+                  visible.contains(getRecord(tensor).getIndex().value_or(-1)));
+  }
+
+  void stripOperator(OperatorOp op) {
+    Fields fields = getFields(op).erase("debug_metadata_index");
+    if (tflm)
+      fields.erase("mutating_variable_inputs");
+    setFields(op, fields);
+  }
+
+  void stripTensor(Value tensor, bool isVisible) {
+    RecordAttr record = getRecord(tensor);
+    if (all || !isVisible)
+      record = record.withName(nullptr);
+    Fields fields = record.getFields();
+    if (all && tflm)
+      fields.erase("shape_signature", "has_rank");
+
+    Fields quantization = fields.getTable("quantization").erase("min", "max");
+    ArrayRef<int64_t> zeroPoints =
+        quantization.getVector<int64_t>("zero_point");
+    if (tflm && zeroPoints.size() > 1 && llvm::all_equal(zeroPoints))
+      quantization.setVector(context, "zero_point", zeroPoints.take_front());
+    bool isUnused = quantization.getVector<float>("scale").empty() &&
+                    zeroPoints.empty() && !quantization.has("details");
+    if (isUnused || (all && tflm && isOnlyConvolutionBias(tensor)))
+      fields.erase("quantization");
+    else
+      fields.set("quantization", quantization.getAttr(context));
+
+    record = record.withFields(fields.getAttr(context));
+    setRecord(tensor, record);
+    if (auto constant = tensor.getDefiningOp<ConstantOp>())
+      if (!fields.has("quantization"))
+        constant.removeChannelsAttr();
+  }
+
+  ModuleOp module;
+  MLIRContext *context;
+  bool all;
+  bool tflm;
+  DenseSet<std::pair<int64_t, int64_t>> inSignature;
+};
+
+struct Strip : crimp::tfl::impl::StripPassBase<Strip> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (level != StripLevel::None)
+      Stripper(getOperation(), level).run();
+  }
+};
+} // namespace
