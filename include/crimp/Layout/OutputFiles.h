@@ -23,6 +23,14 @@ public:
                   llvm::function_ref<void(llvm::raw_ostream &)> write);
   llvm::Error commit();
 
+  static llvm::Error
+  writeOne(llvm::StringRef path,
+           llvm::function_ref<void(llvm::raw_ostream &)> write) {
+    OutputFiles files;
+    llvm::Error error = files.add(path, write);
+    return error ? std::move(error) : files.commit();
+  }
+
 private:
   struct Pending {
     std::string temporary;

@@ -1,0 +1,286 @@
+//===- Compress.cpp - Compress a model within its budgets -----------------===//
+//
+// The planner works from estimates of the file. Budgets are judged here, on the
+// real one, and the planner is run again with less if it overshot.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Attempt.h"
+#include "Summarize.h"
+#include "crimp/Dialect/TFLite/IR/Runtimes.h"
+#include "crimp/Driver/Commands.h"
+#include "crimp/Target/CArray/CArray.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace crimp;
+using llvm::formatv;
+
+/// By default, the arena may grow by a third of the bytes saved.
+constexpr double kArenaShare = 0.333;
+constexpr double kSlowdownWorthAWarning = 2;
+
+namespace {
+class Compressor {
+public:
+  Compressor(const Model &input, CompressOptions options)
+      : input(input), options(std::move(options)),
+        loc(input.getModule().getLoc()) {}
+
+  /// Finds the result, but does not yet judge it against the budgets.
+  LogicalResult run();
+  LogicalResult checkBudgets() const;
+  LogicalResult write() const;
+  CompressionSummary takeSummary() &&;
+
+private:
+  void chooseTarget();
+  FailureOr<Attempt> search() const;
+  /// By how much `result` takes more arena than it may.
+  int64_t getArenaExcess(const ModelSummary &result) const;
+  bool isTooSlow(const ModelSummary &result) const {
+    return options.maxSlowdown && result.slowdown > *options.maxSlowdown;
+  }
+  bool limitsArenaByDefault() const {
+    return !options.maxArena && options.spec.empty() && before.arena;
+  }
+  /// Whether the input itself would do as the output.
+  bool isInputAcceptable() const;
+  const ModelSummary &getAfter() const {
+    return unchanged ? before : best.summary;
+  }
+  void suggestRemedies(InFlightDiagnostic &error) const;
+
+  const Model &input;
+  CompressOptions options;
+  Location loc;
+  TargetAttr target;
+  ModelSummary before;
+  Attempt best;
+  bool unchanged = false;
+};
+} // namespace
+
+void Compressor::chooseTarget() {
+  MLIRContext *context = loc.getContext();
+  std::optional<std::string> obstacle = tfl::whyNotLoadable(
+      input.getModule(), TargetAttr::getPreset(context, "tflm-reference"));
+  StringRef name = options.target;
+  if (name.empty()) {
+    // A spec asks for DECODE, and a model that has one is meant for TFLM.
+    bool hasDecode = input.getModule()
+                         .walk([](DecodeOp) { return WalkResult::interrupt(); })
+                         .wasInterrupted();
+    name = obstacle && options.spec.empty() && !hasDecode ? "litert" : "tflm";
+  }
+  target = TargetAttr::getPreset(context, name);
+  if (tfl::isTflm(target) && obstacle)
+    emitWarning(loc) << "stock TFLM cannot run this model: " << *obstacle;
+  if (!tfl::isTflm(target) && options.maxArena &&
+      *options.maxArena < kUnlimitedArena)
+    emitWarning(loc) << "--max-arena has no effect on the target " << name;
+}
+
+int64_t Compressor::getArenaExcess(const ModelSummary &result) const {
+  if (!tfl::isTflm(target) || !result.arena || !before.arena)
+    return 0;
+  if (options.maxArena)
+    return result.arena->required - *options.maxArena;
+  if (!limitsArenaByDefault())
+    return 0;
+  return result.arena->total - before.arena->total -
+         (std::max<int64_t>(before.fileBytes - result.fileBytes, 0) / 3);
+}
+
+FailureOr<Attempt> Compressor::search() const {
+  TFLitePipelineOptions pipeline{
+      {target.getName().str(), {options.codecs.begin(), options.codecs.end()}},
+      options.strip,
+      options.spec,
+      {options.maxArena.value_or(kUnlimitedArena), 0,
+       options.maxSlowdown.value_or(0)}};
+  if (!options.spec.empty() || !tfl::isTflm(target))
+    return Attempt::run(input, pipeline, options.output);
+
+  // What stripping alone saves earns arena too, and any plan has to beat it.
+  TFLitePipelineOptions withoutCodecs = pipeline;
+  withoutCodecs.target.codecs = {"none"};
+  FailureOr<Attempt> lean = Attempt::run(input, withoutCodecs, options.output);
+  if (failed(lean))
+    return failure();
+  if (limitsArenaByDefault() && before.arena) {
+    pipeline.plan.arenaShare = kArenaShare;
+    pipeline.plan.maxArena =
+        before.arena->total + ((input.size() - lean->output.size()) / 3);
+  }
+
+  for (int64_t margin = 16; margin <= 4096; margin *= 2) {
+    FailureOr<Attempt> attempt = Attempt::run(input, pipeline, options.output);
+    if (failed(attempt) || attempt->plan.empty())
+      return attempt;
+    if (attempt->output.size() >= lean->output.size())
+      break;
+    int64_t excess = getArenaExcess(attempt->summary);
+    if (excess <= 0)
+      return attempt;
+    pipeline.plan.maxArena -= excess + margin;
+  }
+  for (TensorRow &row : lean->rows)
+    row.skipped = "no plan within the budgets makes the file smaller";
+  return lean;
+}
+
+bool Compressor::isInputAcceptable() const {
+  if (!options.spec.empty() || getArenaExcess(before) > 0 || isTooSlow(before))
+    return false;
+  // It may hold decodes that the flags now rule out.
+  for (const TensorRow &row : before.tensors)
+    if (row.codec != "none" && !options.codecs.empty() &&
+        !llvm::is_contained(options.codecs, row.codec))
+      return false;
+  return options.target.empty() ||
+         !llvm::errorToBool(checkDecodes(input.getModule(), target));
+}
+
+LogicalResult Compressor::run() {
+  chooseTarget();
+  before = summarize(input, tfl::isTflm(target));
+  FailureOr<Attempt> attempt = search();
+  if (failed(attempt))
+    return failure();
+  best = std::move(*attempt);
+  unchanged = best.output.size() >= input.size() && isInputAcceptable();
+  return success();
+}
+
+/// Tries each looser flag on its own, then all of them together.
+void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
+  using Remedy = std::pair<std::string, std::function<void(CompressOptions &)>>;
+  SmallVector<Remedy> remedies;
+  bool plans = tfl::isTflm(target) && options.spec.empty();
+  if (options.strip != tfl::StripLevel::All)
+    remedies.emplace_back("--strip=all",
+                          [](auto &o) { o.strip = tfl::StripLevel::All; });
+  if (plans && options.maxArena != kUnlimitedArena)
+    remedies.emplace_back("--max-arena=unlimited",
+                          [](auto &o) { o.maxArena = kUnlimitedArena; });
+  if (plans && target.getName() == "tflm")
+    remedies.emplace_back("--target=tflm-reference",
+                          [](auto &o) { o.target = "tflm-reference"; });
+  if (plans && options.maxSlowdown)
+    remedies.emplace_back("no --max-slowdown",
+                          [](auto &o) { o.maxSlowdown.reset(); });
+  if (plans && !options.codecs.empty())
+    remedies.emplace_back("no --codecs", [](auto &o) { o.codecs.clear(); });
+  if (!options.spec.empty())
+    remedies.emplace_back("no --spec", [](auto &o) { o.spec.clear(); });
+
+  ScopedDiagnosticHandler quiet(loc.getContext(), [](Diagnostic &) {});
+  auto sizeWith = [&](ArrayRef<Remedy> chosen) {
+    CompressOptions looser = options;
+    for (const Remedy &remedy : chosen)
+      remedy.second(looser);
+    Compressor trial(input, looser);
+    return succeeded(trial.run()) ? trial.getAfter().fileBytes : INT64_MAX;
+  };
+  int64_t smallest = getAfter().fileBytes;
+  auto suggest = [&](const std::string &flags, int64_t size, int64_t toBeat) {
+    if (size < toBeat)
+      error.attachNote(UnknownLoc::get(loc.getContext()))
+          << "with " << flags << " it would take " << size << " bytes";
+    smallest = std::min(smallest, size);
+  };
+  for (const Remedy &remedy : remedies)
+    suggest(remedy.first, sizeWith(remedy), getAfter().fileBytes);
+  if (remedies.size() > 1)
+    suggest(llvm::join(llvm::make_first_range(remedies), ", "),
+            sizeWith(remedies), smallest);
+  if (smallest > options.maxSize)
+    error.attachNote(UnknownLoc::get(loc.getContext()))
+        << "no flag gets there without loss; the model needs fewer weights or "
+           "coarser ones";
+}
+
+LogicalResult Compressor::checkBudgets() const {
+  const ModelSummary &after = getAfter();
+  StringRef subject = options.spec.empty() ? "even with no DECODE, the model"
+                                           : "with this spec, the model";
+  if (options.maxArena && after.arena && getArenaExcess(after) > 0)
+    return emitError(loc) << "--max-arena=" << *options.maxArena
+                          << " is not met: " << subject << " needs an arena of "
+                          << after.arena->required << " bytes";
+  if (isTooSlow(after))
+    return emitError(
+        loc, formatv("--max-slowdown={0} is not met: {1} is an estimated "
+                     "{2:F2} times slower",
+                     options.maxSlowdown, subject, after.slowdown));
+  if (options.maxSize && after.fileBytes > *options.maxSize) {
+    InFlightDiagnostic error =
+        emitError(loc) << "--max-size=" << *options.maxSize
+                       << " is not met: the smallest size reachable with these "
+                       << "flags is " << after.fileBytes << " bytes";
+    suggestRemedies(error);
+    return error;
+  }
+  if (!options.maxSlowdown && after.slowdown > kSlowdownWorthAWarning)
+    emitWarning(loc,
+                formatv("decoding makes inference an estimated {0:F1} times "
+                        "slower; set a limit with --max-slowdown",
+                        after.slowdown));
+  return success();
+}
+
+LogicalResult Compressor::write() const {
+  if (!unchanged && failed(input.verifyAgainst(
+                        best.output, "internal error, nothing was written: "
+                                     "the result differs from the input")))
+    return failure();
+  OutputFiles files;
+  llvm::Error error =
+      (unchanged ? input : best.output).write(files, options.output);
+  if (!error && !options.emitSpec.empty())
+    error = files.add(options.emitSpec,
+                      [&](raw_ostream &os) { printSpec(os, best.plan); });
+  return emitIfError(*loc.getContext(),
+                     error ? std::move(error) : files.commit());
+}
+
+CompressionSummary Compressor::takeSummary() && {
+  CompressionSummary summary;
+  summary.target = target.getName().str();
+  summary.strip = std::array{"none", "safe", "all"}[size_t(options.strip)];
+  summary.pipeline = std::move(best.pipeline);
+  summary.unchanged = unchanged;
+  summary.after = getAfter();
+  summary.after.path = options.output;
+  if (unchanged && !best.plan.empty()) {
+    summary.tensors = before.tensors;
+  } else {
+    summary.tensors = std::move(best.rows);
+    summary.sharedTableBytes = best.sharedTableBytes;
+  }
+  summary.before = std::move(before);
+  if (std::optional<CArray> array = CArray::forOutput(options.output)) {
+    summary.arraySymbol = array->getSymbol();
+    summary.arrayHeader = array->getHeaderPath();
+  }
+  return summary;
+}
+
+FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
+                                              const CompressOptions &options) {
+  context.loadDialect<CrimpDialect>();
+  if (!options.target.empty() &&
+      !TargetAttr::getPreset(&context, options.target))
+    return emitError(UnknownLoc::get(&context))
+           << "unknown target '" << options.target << "'";
+  FailureOr<Model> input = Model::read(context, options.input);
+  if (failed(input))
+    return failure();
+  Compressor compressor(*input, options);
+  if (failed(compressor.run()) || failed(compressor.checkBudgets()) ||
+      failed(compressor.write()))
+    return failure();
+  return std::move(compressor).takeSummary();
+}

@@ -1,0 +1,54 @@
+//===- Model.h - A file together with its module ----------------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DRIVER_MODEL_H
+#define CRIMP_LIB_DRIVER_MODEL_H
+
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Target/TFLite/TFLiteFile.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace crimp {
+
+/// The module refers to the bytes, and always says exactly what they do.
+class Model {
+public:
+  static mlir::FailureOr<Model> read(mlir::MLIRContext &context,
+                                     llvm::StringRef path);
+  /// Exports `module` and reads the result back, as if from `path`.
+  static mlir::FailureOr<Model> reread(mlir::ModuleOp module,
+                                       llvm::StringRef path);
+
+  mlir::ModuleOp getModule() const { return *module; }
+  llvm::StringRef getPath() const { return file->getBufferIdentifier(); }
+  llvm::ArrayRef<uint8_t> getBytes() const;
+  int64_t size() const { return int64_t(file->getBufferSize()); }
+  llvm::ArrayRef<Extent> getExtents() const { return extents; }
+
+  /// A copy of the module with plain constants and whole layers; null on error.
+  mlir::OwningOpRef<mlir::ModuleOp> decompress() const;
+  /// Checks that `other` computes the same. `context` opens the error if not.
+  mlir::LogicalResult verifyAgainst(const Model &other,
+                                    const llvm::Twine &context) const;
+  /// Adds the model to `files`, as a C array if `path` asks for one.
+  llvm::Error write(OutputFiles &files, llvm::StringRef path) const;
+
+private:
+  static mlir::FailureOr<Model>
+  import(mlir::MLIRContext &context, std::unique_ptr<llvm::MemoryBuffer> file);
+
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::vector<Extent> extents;
+};
+
+mlir::LogicalResult
+runPipeline(mlir::ModuleOp module,
+            llvm::function_ref<void(mlir::OpPassManager &)> build);
+
+/// Emits `error`, whose message must name its file itself.
+mlir::LogicalResult emitIfError(mlir::MLIRContext &context, llvm::Error error);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DRIVER_MODEL_H

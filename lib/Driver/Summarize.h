@@ -1,0 +1,33 @@
+//===- Summarize.h - From a model to the reports' data ----------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DRIVER_SUMMARIZE_H
+#define CRIMP_LIB_DRIVER_SUMMARIZE_H
+
+#include "Model.h"
+#include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Report/Summary.h"
+
+namespace crimp {
+
+/// Gives the arena if TFLM can load the model, or if `forTflm` says it will
+/// try.
+ModelSummary summarize(const Model &model, bool forTflm = false);
+
+/// Accounts for every byte of the file.
+std::vector<FilePart> attributeBytes(const Model &model);
+
+/// The row of a constant or decoded tensor, with nothing stored yet.
+TensorRow makeRow(mlir::Value tensor, int64_t subgraph);
+
+/// Adds the codec, streams and own tables of each decoded tensor to its row.
+/// Returns the bytes of the tables that several rows use.
+int64_t
+addDecodesToRows(mlir::ModuleOp module,
+                 llvm::function_ref<TensorRow &(mlir::Value stream)> rowOf);
+
+/// A tensor's name, or else its index.
+std::string getLabel(mlir::Value tensor);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DRIVER_SUMMARIZE_H

@@ -1,0 +1,28 @@
+//===- Flags.h - The command line of the crimp tool -------------*- C++ -*-===//
+
+#ifndef CRIMP_TOOLS_CRIMP_FLAGS_H
+#define CRIMP_TOOLS_CRIMP_FLAGS_H
+
+#include "crimp/Driver/Commands.h"
+
+namespace crimp {
+
+enum class Command : uint8_t { Compress, Decompress, Verify, Inspect, Diff };
+
+struct Invocation {
+  Command command = Command::Compress;
+  /// As many as the command takes.
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string html;
+  bool json = false;
+  bool verbose = false;
+  CompressOptions compress;
+};
+
+/// Prints what is wrong, and returns nothing, if the usage is wrong.
+std::optional<Invocation> parseFlags(int argc, char **argv);
+
+} // namespace crimp
+
+#endif // CRIMP_TOOLS_CRIMP_FLAGS_H

@@ -1,0 +1,138 @@
+//===- crimp.cpp - The command-line tool ----------------------------------===//
+
+#include "Flags.h"
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Report/Report.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace crimp;
+
+namespace {
+/// Prints diagnostics as a compiler would. A pipeline may run several times, so
+/// each message is shown once.
+class DiagnosticPrinter {
+public:
+  explicit DiagnosticPrinter(bool showRemarks) : showRemarks(showRemarks) {}
+
+  void print(Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
+      return;
+    std::string text = diagnostic.str();
+    if (auto loc = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      text = loc.getFilename().str() + ": " + text;
+    if (shown.insert(text).second)
+      open(diagnostic.getSeverity()) << escapeForTerminal(text) << "\n";
+    for (Diagnostic &note : diagnostic.getNotes())
+      print(note);
+  }
+
+private:
+  static raw_ostream &open(DiagnosticSeverity severity) {
+    switch (severity) {
+    case DiagnosticSeverity::Error:
+      return llvm::WithColor::error(llvm::errs(), "crimp");
+    case DiagnosticSeverity::Warning:
+      return llvm::WithColor::warning(llvm::errs(), "crimp");
+    case DiagnosticSeverity::Remark:
+      return llvm::WithColor::remark(llvm::errs(), "crimp");
+    case DiagnosticSeverity::Note:
+      return llvm::WithColor::note(llvm::errs(), "crimp");
+    }
+    llvm_unreachable("unknown severity");
+  }
+
+  bool showRemarks;
+  llvm::StringSet<> shown;
+};
+} // namespace
+
+static void printJSON(raw_ostream &os, const llvm::json::Value &value) {
+  os << llvm::formatv("{0:2}\n", value);
+}
+
+static LogicalResult runCompress(MLIRContext &context, const Invocation &call) {
+  FailureOr<CompressionSummary> summary = compress(context, call.compress);
+  if (failed(summary))
+    return failure();
+  bool stdoutIsTaken =
+      call.compress.output == "-" || call.compress.emitSpec == "-";
+  raw_ostream &os = stdoutIsTaken ? llvm::errs() : llvm::outs();
+  if (call.json)
+    printJSON(os, toJSON(*summary));
+  else
+    printCompression(os, *summary, call.verbose);
+  return success();
+}
+
+static LogicalResult runVerify(MLIRContext &context, const Invocation &call) {
+  LogicalResult result = verify(context, call.inputs[0], call.inputs[1]);
+  if (call.json)
+    printJSON(llvm::outs(),
+              llvm::json::Object{{"equivalent", succeeded(result)}});
+  else if (succeeded(result))
+    llvm::outs()
+        << "The models have the same operators, weights and quantization.\n";
+  return result;
+}
+
+static LogicalResult runInspect(MLIRContext &context, const Invocation &call) {
+  FailureOr<ModelSummary> summary = inspect(context, call.inputs[0]);
+  if (failed(summary))
+    return failure();
+  if (!call.html.empty())
+    if (llvm::Error error = OutputFiles::writeOne(
+            call.html, [&](raw_ostream &os) { printHtml(os, *summary); }))
+      return emitError(UnknownLoc::get(&context), toString(std::move(error)));
+  raw_ostream &os = call.html == "-" ? llvm::errs() : llvm::outs();
+  if (call.json)
+    printJSON(os, toJSON(*summary));
+  else
+    printInspection(os, *summary);
+  return success();
+}
+
+static LogicalResult runDiff(MLIRContext &context, const Invocation &call) {
+  FailureOr<ModelSummary> a = inspect(context, call.inputs[0]);
+  FailureOr<ModelSummary> b = inspect(context, call.inputs[1]);
+  if (failed(a) || failed(b))
+    return failure();
+  if (call.json)
+    printJSON(llvm::outs(), diffToJSON(*a, *b));
+  else
+    printDiff(llvm::outs(), *a, *b);
+  return success();
+}
+
+static LogicalResult run(MLIRContext &context, const Invocation &call) {
+  switch (call.command) {
+  case Command::Compress:
+    return runCompress(context, call);
+  case Command::Decompress:
+    return decompress(context, call.inputs[0], call.output);
+  case Command::Verify:
+    return runVerify(context, call);
+  case Command::Inspect:
+    return runInspect(context, call);
+  case Command::Diff:
+    return runDiff(context, call);
+  }
+  llvm_unreachable("unknown command");
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  std::optional<Invocation> call = parseFlags(argc, argv);
+  if (!call)
+    return 2;
+
+  MLIRContext context;
+  context.printOpOnDiagnostic(false);
+  DiagnosticPrinter printer(call->verbose);
+  ScopedDiagnosticHandler handler(
+      &context, [&](Diagnostic &diagnostic) { printer.print(diagnostic); });
+  return failed(run(context, *call)) ? 1 : 0;
+}
