@@ -42,21 +42,28 @@ function showTooltip(event, lines) {
   tooltip.style.top = `${Math.max(y, 0)}px`;
 }
 
-// The end of a name such as "model/dense/MatMul;model/dense/Relu" says most.
+const splitPath = label => label.split(';')[0].split('/');
+const pathUses = new Map();
+for (const {label} of [...model.parts, ...timeline?.blocks ?? []])
+  for (const part of splitPath(label))
+    pathUses.set(part, (pathUses.get(part) ?? 0) + 1);
+
+// Where "net/conv_3/weights/read" cannot fit, starts it at its rarest part.
 function shorten(label, width) {
-  const path = label.split(';')[0].split('/');
-  while (path.length > 2 && path.join('/').length * 6.5 > width - 12)
-    path.shift();
-  return path.join('/').slice(0, 200);
+  if (label.length * 7 < width - 12)
+    return label;
+  const path = splitPath(label), uses = path.map(part => pathUses.get(part));
+  const rarest = uses.indexOf(uses.reduce((a, b) => Math.min(a, b)));
+  return path.slice(Math.max(rarest, 0)).join('/').slice(0, 200);
 }
 
 function addBox(parent, {kind, label, bytes}, {x, y, w, h}, details) {
   const box =
       add(parent, 'div', `box ${kind}${w > 5 && h > 5 ? ' framed' : ''}`);
   box.style.cssText = `left:${x}px;top:${y}px;width:${w}px;height:${h}px`;
-  if (w > 52 && h > 24)
+  if (w > 64 && h > 24)
     add(box, 'div', '', shorten(label || kind, w));
-  if (w > 60 && h > 40)
+  if (w > 64 && h > 40)
     add(box, 'div', '', formatBytes(bytes));
   box.onpointermove = event =>
       showTooltip(event, [ label || kind, ...details ]);

@@ -80,6 +80,41 @@ std::string crimp::abbreviate(StringRef text, size_t columns) {
          join(ArrayRef(glyphs).take_back(tail), "");
 }
 
+void NameShortener::learn(StringRef name) {
+  for (StringRef part : split(name.split(';').first, '/'))
+    ++uses[part];
+}
+
+std::string NameShortener::shorten(StringRef name, size_t columns) const {
+  auto fits = [&](StringRef text) {
+    return getWidth(escapeForTerminal(text)) <= columns;
+  };
+  if (fits(name))
+    return escapeForTerminal(name);
+
+  // The converter joins the names of fused nodes with semicolons.
+  SmallVector<StringRef> parts;
+  name.split(';').first.split(parts, '/');
+  StringRef *first = min_element(parts, [&](StringRef a, StringRef b) {
+    return uses.lookup(a) < uses.lookup(b);
+  });
+  StringRef *last = first + 1;
+  auto spell = [&](StringRef *from, StringRef *to) {
+    StringRef end = to != parts.end()    ? "/..."
+                    : name.contains(';') ? ";..."
+                                         : "";
+    return (from != parts.begin() ? ".../" : "") + join(from, to, "/") +
+           end.str();
+  };
+  if (!fits(spell(first, last)))
+    return abbreviate(*first, columns);
+  while (last != parts.end() && fits(spell(first, last + 1)))
+    ++last;
+  while (first != parts.begin() && fits(spell(first - 1, last)))
+    --first;
+  return escapeForTerminal(spell(first, last));
+}
+
 void crimp::printParagraph(raw_ostream &os, const Twine &text) {
   constexpr size_t lineWidth = 80;
   std::string escaped = escapeForTerminal(text.str());

@@ -4,6 +4,7 @@
 #define CRIMP_LIB_REPORT_TERMINAL_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <vector>
@@ -21,6 +22,18 @@ std::string formatCount(int64_t count, llvm::StringRef noun);
 
 /// `text` escaped, with its middle cut out if it is wider than `columns`.
 std::string abbreviate(llvm::StringRef text, size_t columns);
+
+/// Shortens names such as "net/conv_3/weights/read" to the parts that tell them
+/// apart.
+class NameShortener {
+public:
+  void learn(llvm::StringRef name);
+  std::string shorten(llvm::StringRef name, size_t columns) const;
+
+private:
+  /// How often each part between slashes occurs.
+  llvm::StringMap<unsigned> uses;
+};
 
 /// Prints `text` escaped, and broken at spaces to fit a terminal.
 void printParagraph(llvm::raw_ostream &os, const llvm::Twine &text);

@@ -21,9 +21,10 @@ static std::string formatIndex(const TensorRow &row) {
   return (row.subgraph ? itostr(row.subgraph) + ":" : "") + itostr(row.index);
 }
 
-static std::string formatName(const TensorRow &row, size_t columns) {
+static std::string formatName(const TensorRow &row, const NameShortener &names,
+                              size_t columns) {
   return row.name.empty() ? "tensor " + formatIndex(row)
-                          : abbreviate(row.name, columns);
+                          : names.shorten(row.name, columns);
 }
 
 static std::string formatCodec(const TensorRow &row) {
@@ -115,11 +116,14 @@ static void printCompressed(raw_ostream &os,
     return a->plainBytes > b->plainBytes;
   });
   size_t shown = verbose ? rows.size() : countShown(rows.size());
+  NameShortener names;
+  for (const TensorRow *row : rows)
+    names.learn(row->name);
 
   Table table("rllrr");
   table.addRow({"#", "Tensor", "Codec", "Before", "After"});
   for (const TensorRow *row : ArrayRef(rows).take_front(shown))
-    table.addRow({formatIndex(*row), formatName(*row, verbose ? 80 : 34),
+    table.addRow({formatIndex(*row), formatName(*row, names, verbose ? 80 : 34),
                   formatCodec(*row), formatNumber(row->plainBytes),
                   formatNumber(row->storedBytes)});
   if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
@@ -212,11 +216,14 @@ static void printLargestTensors(raw_ostream &os, const ModelSummary &model) {
     return a->storedBytes > b->storedBytes;
   });
   size_t shown = countShown(rows.size());
+  NameShortener names;
+  for (const TensorRow *row : rows)
+    names.learn(row->name);
 
   Table table("rlllrr");
   table.addRow({"#", "Tensor", "Type", "Codec", "Plain", "Stored"});
   for (const TensorRow *row : ArrayRef(rows).take_front(shown))
-    table.addRow({formatIndex(*row), formatName(*row, 28),
+    table.addRow({formatIndex(*row), formatName(*row, names, 28),
                   abbreviate(row->type, 28), formatCodec(*row),
                   formatNumber(row->plainBytes),
                   formatNumber(row->storedBytes)});
@@ -265,12 +272,16 @@ static void printChangedTensors(raw_ostream &os,
   stable_sort(changes, [](const TensorChange &a, const TensorChange &b) {
     return std::abs(a.getGrowth()) > std::abs(b.getGrowth());
   });
+  NameShortener names;
+  for (const TensorChange &change : changes)
+    names.learn(change.getNamed().name);
+
   Table table("rllrlrr");
   table.addRow({"#", "Tensor", "In A", "Bytes", "In B", "Bytes", "Change"});
   for (const TensorChange &change : changes) {
     bool retyped = change.a && change.b && change.a->type != change.b->type;
     std::vector<std::string> cells = {formatIndex(change.getNamed()),
-                                      formatName(change.getNamed(), 28)};
+                                      formatName(change.getNamed(), names, 28)};
     for (const TensorRow *row : {change.a, change.b}) {
       std::string type = retyped ? abbreviate(row->type, 28) + ", " : "";
       cells.push_back(row ? type + formatCodec(*row) : "-");

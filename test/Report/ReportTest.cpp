@@ -124,12 +124,21 @@ TEST(Report, InspectionSumsPartsByKind) {
 
 TEST(Report, LongNamesKeepTheirEndsAndTheColumns) {
   ModelSummary model = makePlainModel();
-  model.tensors[0].name = "\xFFin/" + std::string(5000, 'x') + "/\u6A21\n";
+  model.tensors[0].name = "\xFFin_" + std::string(5000, 'x') + "_\u6A21\n";
   std::string text = capture(printInspection, model);
   EXPECT_TRUE(json::isUTF8(text));
-  EXPECT_TRUE(says(text, "\\xffin/x...xxxxxxxxxx/\u6A21\\x0a 80x100xi8"));
+  EXPECT_TRUE(says(text, "\\xffin_x...xxxxxxxxxx_\u6A21\\x0a 80x100xi8"));
   // The wide character takes three bytes and two columns.
   EXPECT_TRUE(StringRef(text).contains("bias" + std::string(26, ' ') + "125x"));
+}
+
+TEST(Report, LongPathsKeepWhatTellsThemApart) {
+  ModelSummary model = makePlainModel();
+  model.tensors[0].name = "some_network/conv_1/pointwise_weights/read";
+  model.tensors[1].name = "some_network/conv_2/bias;some_network/relu";
+  std::string text = capture(printInspection, model);
+  EXPECT_TRUE(says(text, "1 some_network/conv_1/... 80x100xi8"));
+  EXPECT_TRUE(says(text, "2 some_network/conv_2/bias;... 125xi32"));
 }
 
 TEST(Report, DiffMatchesTensorsByIndex) {
