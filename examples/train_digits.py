@@ -1,4 +1,4 @@
-"""Trains a small convolutional network on 8x8 digits and writes it as int8.
+"""Trains a small convolutional network on digits and writes it as int8.
 
 Usage: train_digits.py [OUTPUT]. The default is digits.tflite beside this file.
 """
@@ -18,11 +18,14 @@ from tflite_micro import runtime
 
 Array = NDArray[Any]
 
-EPOCHS = 40
+EPOCHS = 16
 BATCH_SIZE = 32
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
 HELD_OUT = 360
+# Larger images give the network the proportions of a camera model, whose first
+# activations outweigh any one layer's weights.
+ZOOM = 3
 # Pixels lie between 0 and 1.
 INPUT_SCALE, INPUT_ZERO_POINT = 1 / 255, -128
 
@@ -90,7 +93,7 @@ class ModelWriter:
                 for code, version in self.codes
             ],
             subgraphs=[self.graph],
-            description="Handwritten digits, 8x8",
+            description="Handwritten digits",
             buffers=self.buffers,
             signatureDefs=[signature],
         )
@@ -228,11 +231,15 @@ class MaxPool:
         count, height, width, channels = x.shape
         blocks = x.reshape(count, height // 2, 2, width // 2, 2, channels)
         self.y = np.asarray(blocks.max(axis=(2, 4)))
-        self.is_largest = x == self._spread(self.y)
+        is_largest = blocks == self.y[:, :, None, :, None]
+        # Enlarged images make ties common; those share the gradient.
+        self.shares = is_largest / is_largest.sum(axis=(2, 4), keepdims=True)
+        self.shape = x.shape
         return self.y
 
     def backward(self, gradient: Array, rate: float) -> Array:
-        return np.where(self.is_largest, self._spread(gradient), 0)
+        blocks: Array = self.shares * gradient[:, :, None, :, None]
+        return blocks.reshape(self.shape)
 
     def write(self, writer: ModelWriter) -> None:
         options = schema.Pool2DOptionsT(
@@ -240,10 +247,6 @@ class MaxPool:
         )
         name = f"digits/{self.name}/MaxPool"
         writer.add_operator("MAX_POOL_2D", 2, options, [], name, self.y.shape)
-
-    @staticmethod
-    def _spread(pooled: Array) -> Array:
-        return pooled.repeat(2, axis=1).repeat(2, axis=2)
 
 
 class Flatten:
@@ -275,13 +278,14 @@ def train(images: Array, labels: Array) -> Network:
     rng = np.random.default_rng(0)
     network: Network = [
         Conv("conv2d", (32, 3, 3, 1), rng),
-        Conv("conv2d_1", (48, 3, 3, 32), rng),
         MaxPool("max_pooling2d"),
-        Conv("conv2d_2", (64, 3, 3, 48), rng),
+        Conv("conv2d_1", (32, 3, 3, 32), rng),
         MaxPool("max_pooling2d_1"),
+        Conv("conv2d_2", (48, 3, 3, 32), rng),
+        MaxPool("max_pooling2d_2"),
         Flatten(),
-        Dense("dense", (64, 256), rng),
-        Dense("dense_1", (10, 64), rng, relu=False),
+        Dense("dense", (48, 432), rng),
+        Dense("dense_1", (10, 48), rng, relu=False),
     ]
     for epoch in range(EPOCHS):
         rate = LEARNING_RATE * (1 - epoch / EPOCHS)
@@ -323,7 +327,8 @@ def main() -> None:
     default = Path(__file__).with_name("digits.tflite")
     output = Path(sys.argv[1]) if len(sys.argv) > 1 else default
     digits = load_digits()
-    images, labels = digits.images[..., None] / 16, digits.target
+    images = np.kron(digits.images / 16, np.ones((ZOOM, ZOOM)))[..., None]
+    labels = digits.target
 
     network = train(images[:-HELD_OUT], labels[:-HELD_OUT])
     model = convert(network, images[:-HELD_OUT])
