@@ -4,6 +4,7 @@ import pytest
 
 from .support import networks, paths, tflm
 from .support.arena import (
+    assert_default_growth,
     assert_estimate_is_close,
     assert_estimates_hold,
     assert_really_fits,
@@ -41,6 +42,20 @@ def test_networks(crimp, name, flags):
     result = crimp.compress(MODELS[name](), *flags)
     assert result.decoded or not flags
     assert_sound(result)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_networks(crimp, seed):
+    original = bytes(networks.random_network(seed))
+    default = crimp.compress(original)
+    assert_sound(default)
+    assert_default_growth(default)
+
+    limit = default.report["before"]["arena"]["required"] + 1500 * (seed + 4)
+    limited = crimp.compress(original, "--strip=all", f"--max-arena={limit}")
+    assert limited.decoded
+    assert_estimates_hold(limited)
+    assert_really_fits(limited, limit)
 
 
 @pytest.mark.parametrize("name", OPERATORS)

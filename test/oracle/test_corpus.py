@@ -63,10 +63,10 @@ def test_bench_models_stay_exact(compressed, name, setting):
 
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("name", BENCH)
-def test_bench_reports_hold(compressed, name, setting):
+def test_bench_reports_hold(crimp, compressed, name, setting):
     result = compressed(name, setting)
-    assert_accounts_for(result.report["before"], result.source.read_bytes())
-    assert_accounts_for(result.report["after"], result.data)
+    for path in (result.source, result.path):
+        assert_accounts_for(crimp.inspect(path), path.read_bytes())
     assert_estimates_hold(result)
     assert_really_fits(result, result.report["after"]["arena"]["required"])
     if setting == "default":
@@ -128,8 +128,8 @@ def test_odd_models_still_run_where_they_ran(crimp, name):
     result = crimp.compress(original)
     assert len(result.data) <= len(original)
     assert zip_contents(result.data) == zip_contents(original)
-    assert_accounts_for(result.report["before"], original)
-    assert_accounts_for(result.report["after"], result.data)
+    for path in (result.source, result.path):
+        assert_accounts_for(crimp.inspect(path), path.read_bytes())
     crimp.run("verify", result.source, result.path)
 
     if runs_on(tflm, original):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from .support import layers, networks, tflm
+from .support.arena import assert_estimates_hold, assert_really_fits
 from .support.builder import Model, table, unpack
 from .support.decodes import DECODE
 from .support.fields import assert_equal_fields, fields, operator_names
@@ -93,7 +94,7 @@ def test_constants_in_a_while_body(crimp):
 @pytest.mark.parametrize("strip", ["none", "safe", "all"])
 @pytest.mark.parametrize(
     ("name", "subgraphs"),
-    [("branches", {0, 1, 2}), ("loop", {2}), ("accumulator", {0})],
+    [("branches", {0, 1, 2}), ("loop", {2}), ("accumulator", {0, 1})],
 )
 def test_planner_reaches_into_every_subgraph(crimp, name, subgraphs, strip):
     result = exact(crimp, networks.RUNNABLE[name](), UNLIMITED, f"--strip={strip}")
@@ -234,13 +235,13 @@ def test_equal_constants_are_stored_once(crimp):
     assert_equal_fields(bytes(model), result.data)
 
 
-def with_offline_plan():
+def with_offline_plan(gap=512):
     """Alternates the activations between two fixed places in the arena."""
     model = networks.mlp()
     g = model.main
     plan = np.full(len(g.record.tensors), -1)
     values = [*g.record.inputs, *(op.outputs[0] for op in g.record.operators)]
-    plan[values] = np.arange(len(values)) % 2 * 512
+    plan[values] = np.arange(len(values)) % 2 * gap
     model.metadata(OFFLINE_PLAN, np.int32([1, 0, len(plan), *plan]).tobytes())
     return bytes(model), plan.tolist()
 
@@ -267,3 +268,10 @@ def test_decompress_restores_an_offline_plan(crimp):
     result = crimp.compress(model, "--strip=none")
     assert result.decoded
     assert_equal_fields(model, crimp.decompress(result.path))
+
+
+def test_the_arena_estimate_follows_an_offline_plan(crimp):
+    result = crimp.compress(with_offline_plan(gap=20000)[0])
+    assert result.decoded
+    assert_estimates_hold(result)
+    assert_really_fits(result, result.report["after"]["arena"]["required"])

@@ -63,6 +63,15 @@ def test_planner_follows_the_target(crimp, name):
     tflm.assert_same_results(bytes(model), reference.data)
 
 
+def test_the_tflm_target_takes_reference_only_decodes_out(crimp):
+    model, tensors = build(REFERENCE_ONLY["lstm_int8"])
+    reference = crimp.compress(model, UNLIMITED, REFERENCE)
+    assert tensors[0] in reference.decoded_indices
+    portable = crimp.compress(reference.path, UNLIMITED, "--target=tflm")
+    assert not portable.decoded_indices & set(tensors)
+    assert loads(portable.report["after"])["tflm"]
+
+
 @pytest.mark.parametrize("target", ["tflm", "tflm-reference"])
 @pytest.mark.parametrize("name", SHAPE_LIKE)
 def test_shape_operands_are_refused(crimp, name, target):

@@ -3,6 +3,7 @@
 import pytest
 
 from .support import layers, networks, tflm
+from .support.arena import assert_estimates_hold
 from .support.builder import Model, unpack
 from .support.decodes import DECODE
 from .support.fields import assert_equal_fields, operator_names
@@ -35,6 +36,9 @@ def assert_slices(crimp, model, operator, step, method=None, strip="none"):
     result = crimp.compress(original, f"--strip={strip}", spec=spec)
     channels = model.main[WEIGHTS].shape[0]
     sizes = [min(step, channels - start) for start in range(0, channels, step)]
+    if sizes[-1] == 1:
+        # A lone channel would run as per-tensor quantized, so it joins its neighbour.
+        sizes[-2:] = [sum(sizes[-2:])]
 
     graph, names = unpack(result.data).subgraphs[0], operator_names(result.data)
     assert [graph.tensors[d.tensor].shape[0] for d in result.decoded] == sizes
@@ -61,7 +65,7 @@ def test_every_kind_of_layer(crimp, operator, numerics, bias, strip):
     assert_slices(crimp, model, operator, 16, strip=strip)
 
 
-@pytest.mark.parametrize("step", [1, 4, 5, 7, 25, 49, 50, 64])
+@pytest.mark.parametrize("step", [2, 4, 5, 7, 25, 49, 50, 64])
 @pytest.mark.parametrize("operator", LAYERS)
 def test_every_number_of_slices(crimp, operator, step):
     """Covers nested concatenations, and a last slice of a single channel."""
@@ -70,8 +74,14 @@ def test_every_number_of_slices(crimp, operator, step):
 
 
 def test_more_than_a_hundred_slices(crimp):
-    model = one_layer("FULLY_CONNECTED", INT8, channels=111)
-    assert_slices(crimp, model, "FULLY_CONNECTED", 1, huffman())
+    model = one_layer("FULLY_CONNECTED", INT8, channels=222)
+    assert_slices(crimp, model, "FULLY_CONNECTED", 2, huffman())
+
+
+def test_slices_of_one_channel_are_refused(crimp):
+    model = one_layer("FULLY_CONNECTED", INT8_CHANNELS)
+    spec = [entry(WEIGHTS, lut(), slice_channels=1)]
+    assert "slice_channels" in crimp.refusal(model, spec=spec)
 
 
 @pytest.mark.parametrize(
@@ -102,9 +112,21 @@ def test_a_bias_may_be_compressed_with_its_sliced_weights(crimp):
 def test_a_shared_bias_stays_whole_for_its_other_reader(crimp):
     model = networks.mlp((64, 64, 64), FLOAT)
     operands(model.main, 1)[2] = operands(model.main, 0)[2]
-    result = crimp.compress(model, "--max-arena=12000")
-    assert result.decoded or result.row(WEIGHTS)["skipped"]
+    result = crimp.compress(model, spec=[entry(WEIGHTS, lut(), slice_channels=16)])
+    assert len(result.decoded) == 4
     tflm.assert_same_results(bytes(model), result.data)
+
+
+def test_a_layer_in_a_loop_body(crimp):
+    model = networks.loop()
+    body = model.graphs[2]
+    body.record.outputs[1] = layers.dense(body, body.record.outputs[1], 128, FLOAT)
+    spec = [entry(operands(body)[1], lut(), body.index, slice_channels=10)]
+    result = crimp.compress(model, "--strip=none", spec=spec)
+    assert [d.subgraph for d in result.decoded] == [body.index] * 13
+    tflm.assert_same_results(bytes(model), result.data)
+    assert_estimates_hold(result)
+    assert_equal_fields(bytes(model), crimp.decompress(result.path))
 
 
 def test_a_sliced_layer_may_be_the_graph_output(crimp):

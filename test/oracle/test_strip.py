@@ -107,9 +107,10 @@ def test_the_litert_target_runs_on_litert(crimp, name, level):
         assert litert.signatures(result.data) == litert.signatures(original)
 
 
-def test_the_litert_target_never_passes_decodes_on(crimp):
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_tflm_file_is_made_fit_for_litert_or_refused(crimp, level):
     original = bytes(networks.cnn())
-    compressed = crimp.compress(original)
+    compressed = crimp.compress(original, f"--strip={level}")
     assert compressed.decoded
     output = crimp.path()
     command = ("compress", compressed.path, "-o", output, "--target=litert")

@@ -102,9 +102,7 @@ def change_output(model):
 
 
 def change_branch_constant(model):
-    model.root.subgraphs[2].tensors[1].buffer = (
-        model.root.subgraphs[1].tensors[1].buffer
-    )
+    model.graphs[2][1].buffer = model.graphs[1][1].buffer
 
 
 @pytest.mark.parametrize(

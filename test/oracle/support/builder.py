@@ -73,6 +73,7 @@ class Graph:
             "SubGraph", name=name, tensors=[], inputs=[], outputs=[], operators=[]
         )
         model.root.subgraphs.append(self.record)
+        model.graphs.append(self)
 
     def __getitem__(self, index):
         return self.record.tensors[index]
@@ -126,6 +127,7 @@ class Model:
             "Model", version=3, operatorCodes=[], subgraphs=[], buffers=[]
         )
         self.root.buffers.append(table("Buffer"))
+        self.graphs = []
         self.main = Graph(self, "main")
 
     def __bytes__(self):

@@ -76,8 +76,9 @@ def assert_insertion_rules(data):
         assert operator_name(root, rest[0]) != DECODE, where
         assert decoded.tensor in rest[0].inputs, where
         for op in rest[1:]:
-            if decoded.tensor in op.outputs:
+            if op.outputs is not None and decoded.tensor in op.outputs:
                 break
-            assert decoded.tensor not in op.inputs, f"{where} is read when stale"
+            stale = op.inputs is not None and decoded.tensor in op.inputs
+            assert not stale, f"{where} is read when stale"
         else:
             assert decoded.tensor not in graph.outputs, f"{where} is returned stale"

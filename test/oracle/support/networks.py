@@ -47,6 +47,27 @@ def cnn(numerics=INT8_CHANNELS):
     return model
 
 
+def random_network(seed):
+    """Layers of random sizes, some of whose results live on until the end."""
+    model = Model(seed)
+    g, rng = model.main, model.rng
+    numerics = list(layers.NUMERICS.values())[seed % len(layers.NUMERICS)]
+    side = rng.integers(1, 7)
+    x = layers.network_input(g, [1, side, side, rng.integers(4, 40)], numerics)
+    for _ in range(rng.integers(2, 7)):
+        if rng.random() < 0.3:
+            g.output(x := layers.depthwise(g, x, numerics))
+        y = layers.conv(g, x, rng.integers(8, 64), numerics)
+        if rng.random() < 0.4:
+            branch = layers.conv(g, x, g[y].shape[-1], numerics)
+            total = layers.activation(g, g[y].shape, numerics)
+            y = g.op("ADD", [y, branch], total, table("AddOptions"))
+        x = y
+    x = layers.flatten(g, x, numerics)
+    g.output(layers.dense(g, x, rng.integers(2, 90), numerics))
+    return model
+
+
 def returned_constants(constants):
     """A model that only returns constants, given as (values, quantization)."""
     model = Model()
