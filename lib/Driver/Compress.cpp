@@ -50,6 +50,14 @@ private:
   const ModelSummary &getAfter() const {
     return unchanged ? before : best.summary;
   }
+  /// Why the target's runtime cannot load `model`; empty if it can.
+  StringRef getObstacle(const ModelSummary &model) const {
+    return llvm::find_if(model.runtimes,
+                         [&](const RuntimeSupport &runtime) {
+                           return target.getName() == runtime.target;
+                         })
+        ->obstacle;
+  }
   void suggestRemedies(InFlightDiagnostic &error) const;
 
   const Model &input;
@@ -69,14 +77,11 @@ void Compressor::chooseTarget() {
   StringRef name = options.target;
   if (name.empty()) {
     // A spec asks for DECODE, and a model that has one is meant for TFLM.
-    bool hasDecode = input.getModule()
-                         .walk([](DecodeOp) { return WalkResult::interrupt(); })
-                         .wasInterrupted();
-    name = obstacle && options.spec.empty() && !hasDecode ? "litert" : "tflm";
+    bool needsTflm = !options.spec.empty() || hasDecodes(input.getModule());
+    name = obstacle && !needsTflm ? "litert" : "tflm";
   }
   target = TargetAttr::getPreset(context, name);
-  if (tfl::isTflm(target) && obstacle)
-    emitWarning(loc) << "stock TFLM cannot run this model: " << *obstacle;
+
   if (!tfl::isTflm(target) && options.maxArena &&
       *options.maxArena < kUnlimitedArena)
     emitWarning(loc) << "--max-arena has no effect on the target " << name;
@@ -140,7 +145,7 @@ bool Compressor::isInputAcceptable() const {
         !llvm::is_contained(options.codecs, row.codec))
       return false;
   return options.target.empty() ||
-         !llvm::errorToBool(checkDecodes(input.getModule(), target));
+         getObstacle(before) == getObstacle(best.summary);
 }
 
 LogicalResult Compressor::run() {
@@ -223,6 +228,10 @@ LogicalResult Compressor::checkBudgets() const {
     suggestRemedies(error);
     return error;
   }
+  if (!getObstacle(after).empty())
+    emitWarning(loc) << "the stock runtime of the target "
+                     << target.getName().getValue()
+                     << " cannot load this model: " << getObstacle(after);
   if (!options.maxSlowdown && after.slowdown > kSlowdownWorthAWarning)
     emitWarning(loc,
                 formatv("decoding makes inference an estimated {0:F1} times "

@@ -5,16 +5,23 @@
 using namespace mlir;
 using namespace crimp;
 
-void crimp::buildTFLiteDecompression(OpPassManager &pm) {
+static void addRestoringPasses(OpPassManager &pm) {
   pm.addPass(createFoldDecodesPass());
   pm.addPass(tfl::createMergeSlicesPass());
   pm.addPass(tfl::createPruneOpcodesPass({/*onlyIfDecoded=*/true}));
   pm.addPass(createPruneBuffersPass());
 }
 
+void crimp::buildTFLiteDecompression(OpPassManager &pm) {
+  addRestoringPasses(pm);
+  pm.addPass(tfl::createExpandZeroPointsPass());
+}
+
 void crimp::buildTFLitePlanning(OpPassManager &pm,
                                 const TFLitePipelineOptions &options) {
-  buildTFLiteDecompression(pm);
+  addRestoringPasses(pm);
+  if (options.target.preset == "litert")
+    pm.addPass(tfl::createExpandZeroPointsPass());
   pm.addPass(createSetTargetPass(options.target));
   // A spec speaks of the model as it is: with its names, and its own aliases.
   if (!options.spec.empty())

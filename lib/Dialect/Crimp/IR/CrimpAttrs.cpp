@@ -2,6 +2,7 @@
 
 #include "crimp/Codec/Lut.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -15,7 +16,49 @@ using namespace crimp;
 #define GET_ATTRDEF_CLASSES
 #include "crimp/Dialect/Crimp/IR/CrimpAttrs.cpp.inc"
 
+namespace {
+/// Bytecode stores other attributes as text, which would lose the resources
+/// among a record's fields.
+struct RecordBytecode : BytecodeDialectInterface {
+  using BytecodeDialectInterface::BytecodeDialectInterface;
+  static constexpr uint64_t kRecordCode = 0;
+
+  LogicalResult writeAttribute(Attribute attribute,
+                               DialectBytecodeWriter &writer) const override {
+    auto record = dyn_cast<RecordAttr>(attribute);
+    if (!record)
+      return failure();
+    writer.writeVarInt(kRecordCode);
+    writer.writeVarInt(record.getIndex() ? 1 : 0);
+    writer.writeSignedVarInt(record.getIndex().value_or(0));
+    writer.writeOptionalAttribute(record.getName());
+    writer.writeOptionalAttribute(record.getFields());
+    return success();
+  }
+
+  Attribute readAttribute(DialectBytecodeReader &reader) const override {
+    uint64_t code = 0;
+    uint64_t hasIndex = 0;
+    int64_t index = 0;
+    StringAttr name;
+    DictionaryAttr fields;
+    if (failed(reader.readVarInt(code)) || code != kRecordCode ||
+        failed(reader.readVarInt(hasIndex)) ||
+        failed(reader.readSignedVarInt(index)) ||
+        failed(reader.readOptionalAttribute(name)) ||
+        failed(reader.readOptionalAttribute(fields))) {
+      reader.emitError("malformed crimp attribute");
+      return nullptr;
+    }
+    return RecordAttr::get(getContext(),
+                           hasIndex ? std::optional(index) : std::nullopt, name,
+                           fields);
+  }
+};
+} // namespace
+
 void CrimpDialect::initialize() {
+  addInterfaces<RecordBytecode>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "crimp/Dialect/Crimp/IR/CrimpAttrs.cpp.inc"

@@ -121,6 +121,11 @@ bool crimp::runsOnDevice(Operation *op) {
   return isa<DecodeOp, ConsumerOpInterface, func::ReturnOp>(op);
 }
 
+bool crimp::hasDecodes(ModuleOp module) {
+  return module.walk([](DecodeOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 static std::optional<std::string>
 findBrokenRule(OpResult result, const BufferTable &buffers, TargetAttr target) {
   auto decode = cast<DecodeOp>(result.getOwner());

@@ -126,12 +126,13 @@ private:
       if (isNew)
         move.sites.push_back(sites.lookup(read.consumer));
       auto &[site, cost] = move.sites[place->second];
-      if (site.constants.empty())
+      if (site.tensors.empty())
         move.saving -= pieces * costs.getDecodeBytes();
       else if (pieces > 1 || site.slicing.getCount() > 1)
         return std::nullopt;
       site.consumer = read.consumer;
-      site.constants.push_back(read.constant);
+      site.tensors.push_back(
+          {read.constant, choice.coding.codec, choice.coding.table});
       site.slicing = choice.slicing;
 
       SiteCost before = std::exchange(cost, problem.runtime.getCost(site));
@@ -277,11 +278,12 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   for (auto [candidate, slicings] :
        llvm::zip_equal(problem.candidates, problem.slicings)) {
     for (Candidate::Read read : candidate.reads) {
+      PlannedTensor tensor{read.constant, Codec::Lut, std::nullopt};
       for (Slicing slicing : slicings)
-        offer({read.consumer, {read.constant}, slicing});
+        offer({read.consumer, {tensor}, slicing});
       DecodeSite &site = everything[read.consumer];
       site.consumer = read.consumer;
-      site.constants.push_back(read.constant);
+      site.tensors.push_back(tensor);
       offer(site);
     }
   }

@@ -86,6 +86,14 @@ private:
   Error compare(OperatorOp a, OperatorOp b) {
     if (a.getCode() != b.getCode() || a.getCustom() != b.getCustom())
       return llvm::createStringError("the other has " + b.getCode());
+    auto isBare = [](OperatorOp op) {
+      return op.getInputs().size() == 1 && op.getOptions().empty();
+    };
+    if (hasFixedReshape(a) && hasFixedReshape(b) && (isBare(a) || isBare(b))) {
+      Error error = compare(a.getInput(0), b.getInput(0), /*isBias=*/false);
+      return error ? std::move(error) : compare(a.getOutputs(), b.getOutputs());
+    }
+
     auto options = [](OperatorOp op) {
       return getFields(op)
           .erase("opcode_index", "debug_metadata_index",
@@ -103,8 +111,12 @@ private:
       if (Error error =
               compare(x, y, /*isBias=*/isConvolution && position == 2))
         return error;
-    if (Error error = compare(a.getIntermediates(), b.getIntermediates()))
-      return error;
+    bool wereDropped =
+        a.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"}) &&
+        (a.getIntermediates().empty() || b.getIntermediates().empty());
+    if (!wereDropped)
+      if (Error error = compare(a.getIntermediates(), b.getIntermediates()))
+        return error;
     return compare(a.getOutputs(), b.getOutputs());
   }
 

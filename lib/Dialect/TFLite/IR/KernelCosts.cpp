@@ -80,13 +80,14 @@ int64_t tfl::getPermanentBytes(OperatorOp op, std::optional<int64_t> channels) {
   return bytes + (kScratchHandleBytes * int64_t(getScratchBytes(op).size()));
 }
 
-int64_t tfl::getDecodePermanentBytes(ArrayRef<ChannelsAttr> results) {
-  // The largest of the three codecs' states. Prune also copies zero points.
-  constexpr int64_t stateBytes = 80;
+int64_t
+tfl::getDecodePermanentBytes(ArrayRef<std::pair<Codec, ChannelsAttr>> results) {
   int64_t bytes = kNodeBytes + alignInArena(8 * int64_t(results.size()));
-  for (ChannelsAttr channels : results)
-    bytes += stateBytes +
-             (channels.getZeroPoints() ? alignInArena(channels.getCount()) : 0);
+  for (auto [codec, channels] : results) {
+    bytes += codec == Codec::Huffman ? 64 : 80;
+    if (codec == Codec::Prune && channels.getZeroPoints())
+      bytes += alignInArena(channels.getCount());
+  }
   return bytes;
 }
 

@@ -26,7 +26,8 @@ int64_t getArenaBytes(mlir::Value tensor);
 /// a slice of it that has that many outputs.
 int64_t getPermanentBytes(OperatorOp op,
                           std::optional<int64_t> channels = std::nullopt);
-int64_t getDecodePermanentBytes(llvm::ArrayRef<ChannelsAttr> results);
+int64_t
+getDecodePermanentBytes(llvm::ArrayRef<std::pair<Codec, ChannelsAttr>> results);
 int64_t getConcatenationPermanentBytes();
 
 /// The scratch buffers that the kernel asks for, in order.

@@ -23,7 +23,7 @@ static uint32_t getPortableOperands(StringRef code) {
              operands({1, 2}))
       .Case("TRANSPOSE_CONV", operands({1, 3}))
       .Case("SVDF", operands({2, 3}))
-      .Cases({"BATCH_MATMUL", "PRELU"}, operands({1}))
+      .Cases({"ASSIGN_VARIABLE", "BATCH_MATMUL", "PRELU"}, operands({1}))
       .Case("DEQUANTIZE", operands({0}))
       .Cases({"ADD", "SUB", "MUL", "DIV", "MAXIMUM", "MINIMUM",
               "SQUARED_DIFFERENCE", "GATHER", "GATHER_ND", "EMBEDDING_LOOKUP"},
@@ -59,6 +59,15 @@ std::optional<std::string> OperatorOp::whyNotDecodable(OpOperand &operand,
   return llvm::formatv("CMSIS-NN needs the weights of {0} plain; with the "
                        "reference kernels, use --target=tflm-reference",
                        getCode());
+}
+
+bool tfl::hasFixedReshape(OperatorOp op) {
+  if (!op.is({"RESHAPE"}) || !op.getInput(0) || !op.getOutput(0) ||
+      getByteSize(op.getOutput(0).getType()).value_or(0) == 0)
+    return false;
+  return op.getInputs().size() == 1 ||
+         (op.getInputs().size() == 2 &&
+          op.getInputs()[1].getDefiningOp<ConstantOp>());
 }
 
 /// Whether `value` is a dense constant of `channels` rows, quantized by row if

@@ -73,11 +73,18 @@ static Obstacle findTflmObstacle(Operation *op) {
 }
 
 static Obstacle findLiteRtObstacle(Operation *op) {
-  if (isa<DecodeOp>(op))
-    return "it has no DECODE";
+
   if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
     if (operatorOp.getCustom() && operatorOp.getCode() == "ethos-u")
       return "it has no ethos-u";
+    if (hasFixedReshape(operatorOp) && !operatorOp.getInput(1) &&
+        !operatorOp.getOptions().has("new_shape") &&
+        operatorOp.getOutput(0).getType().getRank() > 0)
+      return "it needs the new shape of a RESHAPE as an operand or an option";
+    if (operatorOp.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"}) &&
+        operatorOp.getIntermediates().empty() &&
+        isa_and_present<IntegerType>(getElementType(operatorOp.getInput(0))))
+      return "it needs the intermediate tensors of an integer LSTM";
     // It wants a quantized convolution's bias to state its scale.
     auto bias = operatorOp.getInput(2);
     if (operatorOp.is({"CONV_2D", "DEPTHWISE_CONV_2D"}) && bias &&
@@ -104,6 +111,8 @@ std::optional<std::string> tfl::whyNotLoadable(ModuleOp module,
                                                TargetAttr target) {
   if (module.getOps<func::FuncOp>().empty())
     return "the model has no subgraph";
+  if (!isTflm(target) && hasDecodes(module))
+    return "it has no DECODE";
   Obstacle obstacle;
   module.walk([&](Operation *op) {
     obstacle = isTflm(target) ? findTflmObstacle(op) : findLiteRtObstacle(op);

@@ -22,12 +22,15 @@ static int64_t getFullRecordBytes(Value tensor) {
 }
 
 TflmModel::TflmModel(ModuleOp module)
-    : module(module), permanentBytes(kInterpreterBytes) {
+    : module(module),
+      costs(TargetAttr::getPreset(module.getContext(), "tflm").getCosts()),
+      permanentBytes(kInterpreterBytes) {
+  BufferTable buffers(module);
   for (auto function : module.getOps<func::FuncOp>()) {
     addTensors(function);
     for (Operation &op : function.getOps())
       if (runsOnDevice(&op))
-        addStep(&op);
+        addStep(&op, buffers);
   }
   addInterface();
   layout = Timeline(*this, {}).finish();
@@ -35,9 +38,14 @@ TflmModel::TflmModel(ModuleOp module)
 
   // A subgraph that is called at all counts as running once.
   DenseSet<Operation *> counted;
-  for (Operation *op : layout.steps)
-    if (isa_and_present<OperatorOp>(op) && counted.insert(op).second)
-      plainNanoseconds += getNanoseconds(cast<OperatorOp>(op));
+  for (Operation *op : layout.steps) {
+    if (!op || !counted.insert(op).second)
+      continue;
+    if (auto operatorOp = dyn_cast<OperatorOp>(op))
+      plainNanoseconds += getNanoseconds(operatorOp);
+    else
+      addedNanoseconds += kCallNanoseconds + decodeNanoseconds.lookup(op);
+  }
 }
 
 void TflmModel::addTensors(func::FuncOp function) {
@@ -83,7 +91,7 @@ void TflmModel::addTensors(func::FuncOp function) {
       (kTensorBytes * (int64_t(subgraph.tensorCount) + vacancies));
 }
 
-void TflmModel::addStep(Operation *op) {
+void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
   Step &step = subgraphs.back().steps.emplace_back();
   step.op = op;
   int64_t borrowed = 0;
@@ -102,10 +110,16 @@ void TflmModel::addStep(Operation *op) {
   preparingBytes = std::max(preparingBytes, 256 + (2 * borrowed));
 
   if (auto decode = dyn_cast<DecodeOp>(op)) {
-    SmallVector<ChannelsAttr> channels;
-    for (unsigned result = 0; result < op->getNumResults(); ++result)
-      channels.push_back(decode.getTensor(result).channels);
-    permanentBytes += getDecodePermanentBytes(channels);
+    SmallVector<std::pair<Codec, ChannelsAttr>> results;
+    for (unsigned result = 0; result < op->getNumResults(); ++result) {
+      DecodedTensor tensor = decode.getTensor(result);
+      Codec codec = llvm::expectedToOptional(buffers.getCodec(tensor))
+                        .value_or(Codec::Prune);
+      results.emplace_back(codec, tensor.channels);
+      decodeNanoseconds[op] +=
+          costs.getDecodeNanoseconds(codec, tensor.type.getNumElements());
+    }
+    permanentBytes += getDecodePermanentBytes(results);
   } else if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
     permanentBytes += getPermanentBytes(operatorOp);
     step.scratchBytes = getScratchBytes(operatorOp);
@@ -134,11 +148,8 @@ void TflmModel::addInterface() {
   }
 
   DenseMap<Attribute, int64_t> variables;
-  bool hasDecode = false;
-  module.walk([&](Operation *op) {
-    hasDecode |= isa<DecodeOp>(op);
-    auto assign = dyn_cast<OperatorOp>(op);
-    if (!assign || !assign.is({"ASSIGN_VARIABLE"}) || !assign.getInput(0))
+  module.walk([&](OperatorOp assign) {
+    if (!assign.is({"ASSIGN_VARIABLE"}) || !assign.getInput(0))
       return;
     if (auto handle = assign.getInput(0).getDefiningOp<OperatorOp>())
       variables.try_emplace(handle.getOptions().getAttr(module.getContext()),
@@ -146,8 +157,8 @@ void TflmModel::addInterface() {
   });
   for (int64_t bytes : llvm::make_second_range(variables))
     permanentBytes += 48 + bytes;
-  permanentBytes +=
-      (variables.empty() ? 0 : 16) + (hasDecode ? kRealignmentBytes : 0);
+  permanentBytes += (variables.empty() ? 0 : 16) +
+                    (decodeNanoseconds.empty() ? 0 : kRealignmentBytes);
 }
 
 void TflmModel::measurePressure() {
@@ -189,28 +200,33 @@ static int64_t countConcatenations(int64_t pieces) {
 }
 
 int64_t TflmModel::countNewTensors(const DecodeSite &site) {
-  // A stream and ancillary data, and a decoded copy where there is a second.
+  // A stream, its own ancillary data, and a decoded copy where there is a
+  // second.
   int64_t count = 0;
-  for (ConstantOp constant : site.constants)
-    count += constant->hasOneUse() ? 2 : 3;
-  // A further slice has those three and a bias. All have a partial result.
+  for (PlannedTensor tensor : site.tensors)
+    count +=
+        1 + (tensor.table ? 0 : 1) + (tensor.constant->hasOneUse() ? 0 : 1);
   int64_t pieces = site.slicing.getCount();
-  if (pieces > 1)
-    count += (4 * (pieces - 1)) + pieces + countConcatenations(pieces) - 1;
-  return count;
+  if (pieces == 1)
+    return count;
+  // Each slice has those, and its own weights, bias and result. Each
+  // concatenation has a result.
+  int64_t perSlice = cast<OperatorOp>(site.consumer).getInput(2) ? 3 : 2;
+  return (pieces * (count + perSlice)) - perSlice + countConcatenations(pieces);
 }
 
 SiteCost TflmModel::getCost(const DecodeSite &site) const {
-  SmallVector<ChannelsAttr> channels;
+  SmallVector<std::pair<Codec, ChannelsAttr>> results;
   int64_t decodedBytes = 0;
-  for (ConstantOp constant : site.constants) {
-    channels.push_back(constant.getChannelsOrSingle());
-    decodedBytes += alignInArena(getByteSize(constant.getType()).value_or(0));
+  for (PlannedTensor tensor : site.tensors) {
+    results.emplace_back(tensor.codec, tensor.constant.getChannelsOrSingle());
+    decodedBytes +=
+        alignInArena(getByteSize(tensor.constant.getType()).value_or(0));
   }
   int64_t pieces = site.slicing.getCount();
   Pressure live = pressure.lookup(site.consumer);
   SiteCost cost;
-  cost.permanentBytes = (pieces * getDecodePermanentBytes(channels)) +
+  cost.permanentBytes = (pieces * getDecodePermanentBytes(results)) +
                         (kTensorBytes * countNewTensors(site));
   cost.peakBytes = live.during + decodedBytes;
   cost.nanoseconds = double(pieces) * kCallNanoseconds;
@@ -237,7 +253,7 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
 
   // Each slice needs an operator and a record of its weights; its own scales
   // need a table, and its bias a record and a buffer.
-  bool perChannel = channels.front().getCount() > 1;
+  bool perChannel = results.front().second.getCount() > 1;
   int64_t sliceRecords = 72 + (perChannel ? 24 : 0);
   if (op.getInput(2))
     sliceRecords += 44 + (perChannel ? 24 : 0);
@@ -253,22 +269,5 @@ ArenaUse TflmModel::simulate(ArrayRef<DecodeSite> sites) const {
 }
 
 double TflmModel::getSlowdown() const {
-  BufferTable buffers(module);
-  CostsAttr costs =
-      TargetAttr::getPreset(ModuleOp(module).getContext(), "tflm").getCosts();
-  double decoding = 0;
-  DenseSet<Operation *> counted;
-  for (Operation *op : layout.steps) {
-    auto decode = dyn_cast_if_present<DecodeOp>(op);
-    if (!decode || !counted.insert(op).second)
-      continue;
-    decoding += kCallNanoseconds;
-    for (unsigned result = 0; result < op->getNumResults(); ++result) {
-      DecodedTensor tensor = decode.getTensor(result);
-      if (auto codec = llvm::expectedToOptional(buffers.getCodec(tensor)))
-        decoding +=
-            costs.getDecodeNanoseconds(*codec, tensor.type.getNumElements());
-    }
-  }
-  return 1 + (decoding / std::max(plainNanoseconds, kCallNanoseconds));
+  return 1 + (addedNanoseconds / std::max(plainNanoseconds, kCallNanoseconds));
 }

@@ -15,11 +15,17 @@ TflmModel::Timeline::Timeline(const TflmModel &model,
                               ArrayRef<DecodeSite> sites)
     : model(model), buffers(model.tensors), added(model.subgraphs.size() + 1),
       visits(model.subgraphs.size()), permanentBytes(model.permanentBytes) {
+  DenseSet<std::pair<Block *, size_t>> tables;
   for (const DecodeSite &site : sites) {
     siteAt[site.consumer] = &site;
     permanentBytes += model.getCost(site).permanentBytes;
     addedTensors += countNewTensors(site);
+    for (const PlannedTensor &tensor : site.tensors)
+      if (tensor.table)
+        tables.insert({site.consumer->getBlock(), *tensor.table});
   }
+  addedTensors += tables.size();
+  permanentBytes += kTensorBytes * tables.size();
   if (!model.subgraphs.empty())
     visitSubgraph(0);
 }
@@ -70,9 +76,9 @@ void TflmModel::Timeline::visitStep(const Step &step, size_t subgraph) {
   // A second call of the subgraph stretches the same buffers.
   auto [own, isNew] = ownBuffers.try_emplace(&step);
   if (isNew && site)
-    for (ConstantOp constant : site->constants)
-      own->second.push_back(
-          addDecoded(constant, getArenaBytes(constant), subgraph));
+    for (PlannedTensor tensor : site->tensors)
+      own->second.push_back(addDecoded(
+          tensor.constant, getArenaBytes(tensor.constant), subgraph));
 
   bool isReturn = isa<func::ReturnOp>(step.op);
   if (!isReturn)
@@ -102,7 +108,7 @@ void TflmModel::Timeline::visitStep(const Step &step, size_t subgraph) {
 
 void TflmModel::Timeline::visitSlices(const Step &step, const DecodeSite &site,
                                       size_t subgraph) {
-  ConstantOp weights = site.constants.front();
+  ConstantOp weights = site.tensors.front().constant;
   const Slicing &slicing = site.slicing;
   auto bytesPerChannel = [&](Value tensor) {
     return getByteSize(tensor.getType()).value_or(0) / slicing.channels;

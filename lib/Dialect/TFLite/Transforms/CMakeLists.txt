@@ -1,4 +1,5 @@
 add_crimp_library(CrimpTFLiteTransforms
+  ExpandZeroPoints.cpp
   MergeSlices.cpp
   PruneOpcodes.cpp
   Slice.cpp

@@ -57,17 +57,13 @@ static bool areRowsOfOne(TypedValue<RankedTensorType> a,
     return !a && !b;
   Fields first = getQuantization(a);
   Fields second = getQuantization(b);
-  if (first.getVector<float>("scale").size() > 1) {
-    if (second.getVector<float>("scale").size() <= 1 ||
-        (first.getVector<int64_t>("zero_point").size() > 1) !=
-            (second.getVector<int64_t>("zero_point").size() > 1))
-      return false;
-    if (first.getVector<int64_t>("zero_point").size() <= 1 &&
-        first.get("zero_point") != second.get("zero_point"))
-      return false;
-  } else if (first.getAttr(a.getContext()) != second.getAttr(a.getContext())) {
+  auto isPerChannel = [](const Fields &quantization) {
+    return quantization.getVector<float>("scale").size() > 1 &&
+           !quantization.getVector<int64_t>("zero_point").empty();
+  };
+  if (!(isPerChannel(first) && isPerChannel(second)) &&
+      first.getAttr(a.getContext()) != second.getAttr(a.getContext()))
     return false;
-  }
   return a.getType().getElementType() == b.getType().getElementType() &&
          a.getType().getShape().drop_front() ==
              b.getType().getShape().drop_front();
@@ -117,12 +113,21 @@ static Value joinRows(OpBuilder &builder, BufferTable &buffers,
   MLIRContext *context = builder.getContext();
   Fields quantization = getQuantization(first);
   auto join = [&](StringRef name, auto zero) {
-    SmallVector<decltype(zero)> values;
-    for (OperatorOp slice : slices)
-      llvm::append_range(values, getQuantization(slice.getInput(position))
-                                     .getVector<decltype(zero)>(name));
-    if (int64_t(values.size()) == rows)
-      quantization.setVector(context, name, ArrayRef(values));
+    using T = decltype(zero);
+    SmallVector<T> joined;
+    bool isUniform = true;
+    for (OperatorOp slice : slices) {
+      auto tensor = slice.getInput(position);
+      ArrayRef<T> values = getQuantization(tensor).template getVector<T>(name);
+      isUniform &=
+          values.size() == 1 && values == quantization.getVector<T>(name);
+      if (values.size() == 1)
+        joined.append(tensor.getType().getDimSize(0), values.front());
+      else
+        llvm::append_range(joined, values);
+    }
+    if (!isUniform && int64_t(joined.size()) == rows)
+      quantization.setVector(context, name, ArrayRef(joined));
   };
   for (StringRef name : {"min", "max", "scale"})
     join(name, float());

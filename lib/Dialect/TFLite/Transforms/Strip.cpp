@@ -1,6 +1,7 @@
 //===- Strip.cpp - Drop fields that are never read ------------------------===//
 
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace crimp::tfl {
 #define GEN_PASS_DEF_STRIPPASS
@@ -49,6 +50,8 @@ private:
     Fields fields = getFields(model).erase("description");
     if (all) {
       stripMetadata(fields);
+      if (tflm)
+        stripVersions(fields);
       // LiteRT reaches any subgraph but the first only through a signature.
       auto isFirst = [](Fields signature) {
         return !signature.has("subgraph_index");
@@ -110,9 +113,33 @@ private:
 
   void stripOperator(OperatorOp op) {
     Fields fields = getFields(op).erase("debug_metadata_index");
-    if (tflm)
+    SmallVector<Value> dropped;
+    if (tflm) {
       fields.erase("mutating_variable_inputs");
+      if (hasFixedReshape(op)) {
+        fields.erase("builtin_options", "builtin_options_type");
+        dropped = op.getInputs().drop_front();
+        op.getInputsMutable().erase(1, dropped.size());
+      } else if (op.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"})) {
+        // TFLM's kernels derive these scales from the operands.
+        dropped = op.getIntermediates();
+        op.getIntermediatesMutable().clear();
+      }
+    }
     setFields(op, fields);
+    for (Value tensor : llvm::SetVector<Value>(llvm::from_range, dropped))
+      if (tensor.use_empty() &&
+          isa_and_present<ConstantOp, TensorOp>(tensor.getDefiningOp()))
+        tensor.getDefiningOp()->erase();
+  }
+
+  /// TFLM has one kernel for each operator, whatever the version.
+  void stripVersions(Fields &model) {
+    SmallVector<Attribute> codes;
+    for (Fields code : model.getTables("operator_codes"))
+      codes.push_back(code.erase("version").getAttr(context));
+    if (!codes.empty())
+      model.set("operator_codes", ArrayAttr::get(context, codes));
   }
 
   void stripTensor(Value tensor, bool isVisible) {

@@ -67,9 +67,8 @@ def Crimp_ConstantOp : Crimp_Op<"constant", [Pure, Crimp_RecordOpInterface,
     UnitAttr:$opaque);
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = [{
-    $buffer oilist(`opaque` $opaque | `record` $record | `channels` $channels
-                   | `plan` $plan | `skipped` $skipped)
-    attr-dict `:` type($result)
+    $buffer (`opaque` $opaque^)? (`record` $record^)? (`channels` $channels^)?
+    (`plan` $plan^)? (`skipped` $skipped^)? attr-dict `:` type($result)
   }];
   let builders = [
     OpBuilder<(ins "::mlir::RankedTensorType":$type, "BufferOp":$buffer,

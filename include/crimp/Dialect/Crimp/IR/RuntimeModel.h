@@ -31,11 +31,18 @@ struct Slicing {
   }
 };
 
+struct PlannedTensor {
+  ConstantOp constant;
+  Codec codec = Codec::Lut;
+  /// Tensors with the same number share their ancillary data.
+  std::optional<size_t> table;
+};
+
 /// The decode that a plan puts before one consumer.
 struct DecodeSite {
   mlir::Operation *consumer = nullptr;
-  llvm::SmallVector<ConstantOp, 2> constants;
-  /// With slices, `constants` holds the weights alone.
+  llvm::SmallVector<PlannedTensor, 2> tensors;
+  /// With slices, `tensors` holds the weights alone.
   Slicing slicing;
 };
 

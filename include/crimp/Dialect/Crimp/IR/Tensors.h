@@ -34,6 +34,8 @@ std::optional<std::string> whyNotDecodable(mlir::OpOperand &use,
 /// Whether `op` is an instruction of the model, not a mere declaration.
 bool runsOnDevice(mlir::Operation *op);
 
+bool hasDecodes(mlir::ModuleOp module);
+
 /// Checks that each decode reads constants, that only the next instruction
 /// reads its results, and that `target`, if not null, allows it.
 llvm::Error checkDecodes(mlir::ModuleOp module, TargetAttr target);

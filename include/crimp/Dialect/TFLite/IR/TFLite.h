@@ -40,6 +40,10 @@ inline bool isTflm(TargetAttr target) {
   return target && target.getName().getValue().starts_with("tflm");
 }
 
+/// Whether `op` is a RESHAPE whose output states the whole new shape. TFLM then
+/// reads neither its second operand nor its options.
+bool hasFixedReshape(OperatorOp op);
+
 /// The output channels of a FULLY_CONNECTED or CONV_2D whose constant weights,
 /// bias and quantization can be cut along them without changing a bit; else 0.
 int64_t getSliceableChannels(OperatorOp op);

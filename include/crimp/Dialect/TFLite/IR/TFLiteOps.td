@@ -53,7 +53,7 @@ def TFL_ModelOp : TFL_Op<"model", [HasParent<"::mlir::ModuleOp">]> {
     OptionalAttr<ElementsAttr>:$trailer,
     OptionalAttr<I64Attr>:$zip_offset);
   let assemblyFormat = [{
-    $fields oilist(`trailer` $trailer | `zip_offset` $zip_offset)
+    $fields (`trailer` $trailer^)? (`zip_offset` $zip_offset^)?
     attr-dict-with-keyword
   }];
 }

@@ -8,6 +8,7 @@
 #ifndef CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
 #define CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
 
+#include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 
@@ -77,11 +78,12 @@ private:
 
   static int64_t countNewTensors(const DecodeSite &site);
   void addTensors(mlir::func::FuncOp function);
-  void addStep(mlir::Operation *op);
+  void addStep(mlir::Operation *op, const BufferTable &buffers);
   void addInterface();
   void measurePressure();
 
   mlir::ModuleOp module;
+  CostsAttr costs;
   std::vector<Subgraph> subgraphs;
   /// Every tensor of every subgraph, in the file's order. A constant has no
   /// bytes here.
@@ -91,6 +93,8 @@ private:
   /// The most that a kernel borrows while it prepares.
   int64_t preparingBytes = 0;
   double plainNanoseconds = 0;
+  double addedNanoseconds = 0;
+  llvm::DenseMap<mlir::Operation *, double> decodeNanoseconds;
   ArenaLayout layout;
   /// Has no entry for an operator that the main subgraph never reaches.
   llvm::DenseMap<mlir::Operation *, Pressure> pressure;

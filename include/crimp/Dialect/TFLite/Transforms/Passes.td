@@ -22,6 +22,10 @@ def StripPass : TFL_Pass<"strip"> {
   ];
 }
 
+def ExpandZeroPointsPass : TFL_Pass<"expand-zero-points"> {
+  let summary = "Repeat a lone zero point for each scale, as LiteRT requires";
+}
+
 def PruneOpcodesPass : TFL_Pass<"prune-opcodes"> {
   let summary = "Drop operator codes that no operator uses";
   let options = [
