@@ -104,6 +104,15 @@ def test_bench_plans_replay(crimp, name):
     crimp.run("verify", planned.source, planned.path)
 
 
+# LiteRT cannot run the other two as they are.
+@pytest.mark.parametrize("name", sorted({*BENCH} - {"keyword_8bit", "person_detect"}))
+def test_fully_stripped_bench_models_run_on_litert(crimp, name):
+    original = paths.corpus_model("bench", name)
+    result = crimp.compress(original, "--target=litert", "--strip=all")
+    assert len(result.data) < len(original)
+    litert.assert_same_results(original, result.data)
+
+
 @pytest.mark.parametrize("strip", ["safe", "all"])
 @pytest.mark.parametrize("name", ["mww_okay_nabu_v2", "silabs_rock_paper_scissors"])
 def test_production_models_shrink_and_stay_exact(crimp, name, strip):

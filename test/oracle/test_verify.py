@@ -101,6 +101,18 @@ def change_output(model):
     model.main.record.outputs = model.main.record.operators[0].outputs
 
 
+def swap_inputs(model):
+    model.main.record.inputs.reverse()
+
+
+def make_variable(model):
+    model.graphs[1][2].isVariable = True
+
+
+def change_shape(model):
+    model.graphs[1][2].shape.reverse()
+
+
 def change_branch_constant(model):
     model.graphs[2][1].buffer = model.graphs[1][1].buffer
 
@@ -112,6 +124,9 @@ def change_branch_constant(model):
         swap_branches,
         change_operator,
         change_output,
+        swap_inputs,
+        make_variable,
+        change_shape,
         change_branch_constant,
     ],
 )
@@ -121,6 +136,16 @@ def test_a_different_graph_is_rejected(crimp, change):
     change(model)
     done = crimp.run("verify", original, crimp.file(model), status=1)
     assert done.stdout + done.stderr
+
+
+def test_custom_operators_are_compared_by_code_and_options(crimp):
+    original = crimp.file(networks.with_custom_op("Filter"))
+    model = networks.with_custom_op("Filter")
+    crimp.run("verify", original, crimp.file(model))
+    model.main.record.operators[-1].customOptions = [1, 2]
+    for other in (model, networks.with_custom_op("Other")):
+        done = crimp.run("verify", original, crimp.file(other), status=1)
+        assert "Filter" in done.stdout + done.stderr
 
 
 def test_a_damaged_stream_is_caught(crimp):
