@@ -108,3 +108,11 @@ Error OutputFiles::commit() {
   }
   return Error::success();
 }
+
+Error OutputFiles::writeOne(StringRef path,
+                            function_ref<void(raw_ostream &)> write) {
+  OutputFiles files;
+  if (Error error = files.add(path, write))
+    return error;
+  return files.commit();
+}

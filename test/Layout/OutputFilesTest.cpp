@@ -24,9 +24,8 @@ static std::string add(OutputFiles &files, StringRef path, StringRef text) {
 }
 
 static void save(StringRef path, StringRef text) {
-  OutputFiles files;
-  ASSERT_EQ(add(files, path, text), "");
-  ASSERT_EQ(toString(files.commit()), "");
+  auto write = [&](raw_ostream &os) { os << text; };
+  ASSERT_EQ(toString(OutputFiles::writeOne(path, write)), "");
 }
 
 static std::string load(StringRef path) {

@@ -23,13 +23,10 @@ public:
                   llvm::function_ref<void(llvm::raw_ostream &)> write);
   llvm::Error commit();
 
+  /// Adds and commits a single file.
   static llvm::Error
   writeOne(llvm::StringRef path,
-           llvm::function_ref<void(llvm::raw_ostream &)> write) {
-    OutputFiles files;
-    llvm::Error error = files.add(path, write);
-    return error ? std::move(error) : files.commit();
-  }
+           llvm::function_ref<void(llvm::raw_ostream &)> write);
 
 private:
   struct Pending {
