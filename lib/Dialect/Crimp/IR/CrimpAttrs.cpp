@@ -20,7 +20,8 @@ namespace {
 /// Bytecode stores other attributes as text, which would lose the resources
 /// among a record's fields.
 struct RecordBytecode : BytecodeDialectInterface {
-  using BytecodeDialectInterface::BytecodeDialectInterface;
+  explicit RecordBytecode(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
   static constexpr uint64_t kRecordCode = 0;
 
   LogicalResult writeAttribute(Attribute attribute,
