@@ -70,14 +70,18 @@ build_tools() {
   compile "$build" crimp crimp-opt crimp-translate
 }
 
-make_venv() {
-  local requirements=$root/utils/requirements.txt
-  cmp -s "$requirements" "$venv/requirements.txt" && return
+# fill_venv FOLDER REQUIREMENTS
+fill_venv() {
+  cmp -s "$2" "$1/requirements.txt" && return
 
   install_packages ca-certificates python3-venv
-  step "Installing the Python packages"
-  /usr/bin/python3 -m venv --clear "$venv"
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps \
-    --requirement "$requirements" >&2
-  cp "$requirements" "$venv/requirements.txt"
+  step "Installing the Python packages in ${2##*/}"
+  /usr/bin/python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-deps \
+    --requirement "$2" >&2
+  cp "$2" "$1/requirements.txt"
+}
+
+make_venv() {
+  fill_venv "$venv" "$root/utils/requirements.txt"
 }

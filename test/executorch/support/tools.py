@@ -1,0 +1,91 @@
+"""Runs crimp's command-line tools."""
+
+import itertools
+import json
+import subprocess
+
+from .paths import BIN
+
+ERROR = "crimp: error: "
+
+
+class Tools:
+    """Runs the tools in one folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._numbers = itertools.count()
+
+    def path(self, suffix=".pte"):
+        # Letters, so that a test that seeks a number in a message cannot find it here.
+        name = "".join(chr(ord("a") + int(d)) for d in str(next(self._numbers)))
+        return self.folder / f"file_{name}{suffix}"
+
+    def file(self, content, suffix=".pte"):
+        path = self.path(suffix)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def run(self, *args, tool="crimp", status=0):
+        """Pass `status=None` to accept any exit status."""
+        command = [str(BIN / tool)]
+        command += [str(arg).replace(f"{self.folder}/", "") for arg in args]
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            check=False,
+        )
+        assert status in (None, done.returncode), (
+            f"exit {done.returncode}: cd {self.folder}; {' '.join(command)}\n"
+            f"{done.stderr[:2000]}"
+        )
+        return done
+
+    def json(self, *args):
+        return json.loads(self.run(*args, "--json").stdout)
+
+    def output(self, *args, suffix=".pte", tool="crimp"):
+        path = self.path(suffix)
+        self.run(*args, "-o", path, tool=tool)
+        return path
+
+    def pack(self, *args, suffix=".pte"):
+        return self.output("pack", *args, suffix=suffix)
+
+    def split(self, *args):
+        """Returns the folder of the programs, and the data file that they share."""
+        folder = self.pack(*args, "--external-data=shared.ptd", suffix="")
+        return folder, folder / "shared.ptd"
+
+    def compress(self, source, *flags):
+        """Returns the output and the report."""
+        path = self.path()
+        return path, self.json("compress", source, "-o", path, *flags)
+
+    def decompress(self, source):
+        return self.output("decompress", source)
+
+    def refusal(self, *args, suffix=".pte", status=1):
+        """The message of a command that must fail and write nothing."""
+        before = set(self.folder.rglob("*"))
+        done = self.run(*args, "-o", self.path(suffix), status=status)
+        assert set(self.folder.rglob("*")) == before
+        assert ERROR in done.stderr
+        return done.stderr[done.stderr.index(ERROR) :]
+
+    def to_ir(self, source):
+        flag = f"--import-{source.suffix[1:]}"
+        return self.output(flag, source, suffix=".mlir", tool="crimp-translate")
+
+    def from_ir(self, ir, suffix):
+        flag = f"--export-{suffix[1:]}"
+        return self.output(flag, ir, suffix=suffix, tool="crimp-translate")
+
+    def through_ir(self, source, *opt_flags):
+        """Imports, runs crimp-opt and exports."""
+        ir = self.output(self.to_ir(source), *opt_flags, suffix=".ir", tool="crimp-opt")
+        return self.from_ir(ir, source.suffix)
