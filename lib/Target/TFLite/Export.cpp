@@ -64,6 +64,9 @@ Error ModelExporter::exportBuffers() {
     buffers.push_back(builder.getDictionaryAttr({}));
 
   for (BufferOp buffer : ops) {
+    if (buffer.getKey())
+      return makeError("TFLite cannot express the external buffer @{0}",
+                       buffer.getSymName());
     if (buffer.getAlignment() > kAlignment)
       return makeError(
           "@{0} asks for an alignment of {1}, but TFLite gives {2}",
@@ -74,9 +77,9 @@ Error ModelExporter::exportBuffers() {
       fields.setInt(context, "offset", placeOutside(bytes))
           .setInt(context, "size", int64_t(bytes.size()));
     else if (buffer.getIsMutable() && !bytes.empty())
-      fields.set("data", DistinctAttr::create(buffer.getData()));
+      fields.set("data", DistinctAttr::create(buffer.getDataAttr()));
     else if (!bytes.empty())
-      fields.set("data", buffer.getData());
+      fields.set("data", buffer.getDataAttr());
     shared.bufferIndices[FlatSymbolRefAttr::get(buffer)] =
         int64_t(buffers.size());
     buffers.push_back(fields.getAttr(context));

@@ -167,7 +167,11 @@ Expected<int64_t> SubgraphExporter::getOpcodeIndex(const OperatorKind &kind,
   if (auto index = size_t(fields.getInt("opcode_index", -1));
       index < codes.size() && matches(codes[index]))
     return index;
-  if (auto *found = llvm::find_if(codes, matches); found != codes.end())
+  // A concatenation of slices must not pass for one of the model's own.
+  int64_t first =
+      kind.code == "CONCATENATION" ? getFirstAddedOpcode(codes).value_or(0) : 0;
+  if (auto *found = llvm::find_if(llvm::drop_begin(codes, first), matches);
+      found != codes.end())
     return found - codes.begin();
   std::optional<Fields> table = kind.toTable(context);
   if (!table)

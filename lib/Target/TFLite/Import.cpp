@@ -53,8 +53,7 @@ Expected<ElementsAttr> ModelImporter::readOutside(uint64_t offset,
 }
 
 Error ModelImporter::importBuffers() {
-  ElementsAttr empty = DenseElementsAttr::get(
-      RankedTensorType::get({0}, builder.getI8Type()), ArrayRef<int8_t>());
+  ElementsAttr empty = referToBytes(context, "empty", {});
   for (Fields fields : model.getTables("buffers")) {
     size_t index = shared.buffers.size();
     auto data = fields.get<ElementsAttr>("data");

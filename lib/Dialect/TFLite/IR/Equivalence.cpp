@@ -9,24 +9,6 @@ using namespace crimp;
 using namespace crimp::tfl;
 using llvm::Error;
 
-/// Equality that looks into resources, which are otherwise never equal.
-static bool haveEqualContents(Attribute a, Attribute b) {
-  if (a == b || !a || !b)
-    return a == b;
-  if (isa<DenseResourceElementsAttr>(a) && isa<DenseResourceElementsAttr>(b))
-    return getRawBytes(cast<ElementsAttr>(a)) ==
-           getRawBytes(cast<ElementsAttr>(b));
-  if (isa<ArrayAttr>(a) && isa<ArrayAttr>(b))
-    return llvm::equal(cast<ArrayAttr>(a), cast<ArrayAttr>(b),
-                       haveEqualContents);
-  return isa<DictionaryAttr>(a) && isa<DictionaryAttr>(b) &&
-         llvm::equal(cast<DictionaryAttr>(a), cast<DictionaryAttr>(b),
-                     [](NamedAttribute x, NamedAttribute y) {
-                       return x.getName() == y.getName() &&
-                              haveEqualContents(x.getValue(), y.getValue());
-                     });
-}
-
 static bool haveEqualQuantization(Value a, Value b) {
   Fields first = getQuantization(a);
   Fields second = getQuantization(b);
@@ -102,7 +84,10 @@ private:
           .getAttr(op.getContext());
     };
     if (!haveEqualContents(options(a), options(b)))
-      return llvm::createStringError("its options differ");
+      return llvm::createStringError(
+          "its options differ" +
+          (a.getOutput(0) ? ", and so may " + describeTensor(a.getOutput(0))
+                          : ""));
     if (a.getInputs().size() != b.getInputs().size())
       return llvm::createStringError("the number of its inputs differs");
 
@@ -155,6 +140,10 @@ private:
       return differ(a, "has other values");
     if (constant && !buffersA.lookup(constant).getIsMutable())
       return Error::success();
+
+    if (first.has("offline_offset") && second.has("offline_offset") &&
+        first.get("offline_offset") != second.get("offline_offset"))
+      return differ(a, "has another place in the offline memory plan");
 
     // The graphs are wired alike if storage maps one to one.
     int64_t indexA = getRecord(a).getIndex().value_or(-1);

@@ -62,13 +62,12 @@ int64_t tfl::getPermanentBytes(OperatorOp op, std::optional<int64_t> channels) {
   auto addMultipliers = [&](int64_t axis) {
     bytes += 2 * alignInArena(4 * channels.value_or(getDim(weights, axis)));
   };
-  if (op.is({"CONV_2D", "TRANSPOSE_CONV"}))
+  bool isPerChannel = weights && getChannels(getRecord(weights)).getCount() > 1;
+  if (op.is({"CONV_2D", "TRANSPOSE_CONV"}) ||
+      (op.is({"FULLY_CONNECTED"}) && isPerChannel))
     addMultipliers(0);
   else if (op.is({"DEPTHWISE_CONV_2D"}))
     addMultipliers(3);
-  else if (op.is({"FULLY_CONNECTED"}) && weights &&
-           getChannels(getRecord(weights)).getCount() > 1)
-    addMultipliers(0);
   else if (op.is({"SOFTMAX"}) && isInteger(op.getInput(0), 16))
     bytes += 2 * alignInArena(int64_t{2} * 513);
   else if (op.is({"RESHAPE"}) && !getCount(op.getOutput(0)))

@@ -38,24 +38,25 @@ static Obstacle findUnsupportedType(OperatorOp op) {
              "LOGISTIC", "TANH", "MEAN", "CONCATENATION", "PAD", "RELU",
              "RELU6", "RESIZE_BILINEAR", "PRELU", "HARD_SWISH", "LEAKY_RELU"});
   if ((hasWeights || isArithmetic) && isUint8(input))
-    return "it has no uint8 " + op.getCode().str();
+    return "the runtime has no uint8 " + op.getCode().str();
   if (hasWeights && input && weights && input.isF32() && !weights.isF32())
-    return "it has no hybrid " + op.getCode().str();
+    return "the runtime has no hybrid " + op.getCode().str();
   if (op.is({"DEQUANTIZE"}) && input && input.isF16())
-    return "it has no float16 DEQUANTIZE";
+    return "the runtime has no float16 DEQUANTIZE";
   if (op.is({"FLOOR_MOD", "FLOOR_DIV"}) && input && !input.isF32())
-    return "it has no integer " + op.getCode().str();
+    return "the runtime has no integer " + op.getCode().str();
   return std::nullopt;
 }
 
 static Obstacle findTflmObstacle(Operation *op) {
   if (isa<BufferOp>(op) && op->hasAttr(kOutsideAttr))
-    return "it does not read buffers that lie after the FlatBuffer";
+    return "the runtime does not read buffers that lie after the FlatBuffer";
   if (isa<ConstantOp, TensorOp>(op)) {
     Fields fields = getFields(op->getResult(0));
     if (fields.has("sparsity") || fields.has("external_buffer") ||
         fields.getTable("quantization").has("details"))
-      return "it does not read sparse, block-wise or external tensors, such "
+      return "the runtime does not read sparse, block-wise or external "
+             "tensors, such "
              "as " +
              describeTensor(op->getResult(0));
   }
@@ -68,7 +69,7 @@ static Obstacle findTflmObstacle(Operation *op) {
                                code == "edgetpu-custom-op"
                          : !findTflmKernel(code);
   if (needsLiteRt)
-    return "it has no " + code.str();
+    return "the runtime has no " + code.str();
   return findUnsupportedType(operatorOp);
 }
 
@@ -76,21 +77,22 @@ static Obstacle findLiteRtObstacle(Operation *op) {
 
   if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
     if (operatorOp.getCustom() && operatorOp.getCode() == "ethos-u")
-      return "it has no ethos-u";
+      return "the runtime has no ethos-u";
     if (hasFixedReshape(operatorOp) && !operatorOp.getInput(1) &&
         !operatorOp.getOptions().has("new_shape") &&
         operatorOp.getOutput(0).getType().getRank() > 0)
-      return "it needs the new shape of a RESHAPE as an operand or an option";
+      return "the runtime needs the new shape of a RESHAPE as an operand or an "
+             "option";
     if (operatorOp.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"}) &&
         operatorOp.getIntermediates().empty() &&
         isa_and_present<IntegerType>(getElementType(operatorOp.getInput(0))))
-      return "it needs the intermediate tensors of an integer LSTM";
+      return "the runtime needs the intermediate tensors of an integer LSTM";
     // It wants a quantized convolution's bias to state its scale.
     auto bias = operatorOp.getInput(2);
     if (operatorOp.is({"CONV_2D", "DEPTHWISE_CONV_2D"}) && bias &&
         bias.getType().getElementType().isInteger() &&
         !getQuantization(bias).has("scale"))
-      return "it needs the quantization of convolution biases";
+      return "the runtime needs the quantization of convolution biases";
   }
   if (!isa<ConstantOp>(op))
     return std::nullopt;
@@ -98,7 +100,7 @@ static Obstacle findLiteRtObstacle(Operation *op) {
   size_t scales = quantization.getVector<float>("scale").size();
   if (scales > 1 &&
       quantization.getVector<int64_t>("zero_point").size() != scales)
-    return "it needs a zero point for each scale";
+    return "the runtime needs a zero point for each scale";
   int64_t rank = cast<ConstantOp>(op).getType().getRank();
   if (scales > 0 && rank > 0 &&
       quantization.getInt("quantized_dimension") >= rank)
@@ -112,7 +114,7 @@ std::optional<std::string> tfl::whyNotLoadable(ModuleOp module,
   if (module.getOps<func::FuncOp>().empty())
     return "the model has no subgraph";
   if (!isTflm(target) && hasDecodes(module))
-    return "it has no DECODE";
+    return "the runtime has no DECODE";
   Obstacle obstacle;
   module.walk([&](Operation *op) {
     obstacle = isTflm(target) ? findTflmObstacle(op) : findLiteRtObstacle(op);

@@ -81,6 +81,13 @@ Fields tfl::getQuantization(Value tensor) {
   return getFields(tensor).getTable("quantization");
 }
 
+std::optional<int64_t> tfl::getFirstAddedOpcode(ArrayRef<Attribute> codes) {
+  for (auto [index, code] : llvm::enumerate(codes))
+    if (Fields(code).getString("custom_code") == kDecodeCode)
+      return index;
+  return std::nullopt;
+}
+
 ChannelsAttr tfl::getChannels(RecordAttr record) {
   MLIRContext *context = record.getContext();
   Fields quantization = Fields(record.getFields()).getTable("quantization");

@@ -39,6 +39,7 @@ static bool collect(OperatorOp op, Value whole, SlicedLayer &layer,
     auto producer = part.getDefiningOp<OperatorOp>();
     RecordAttr record = getRecord(part);
     if (!producer || !part.hasOneUse() || record.getName() ||
+        getFields(part).has("offline_offset") ||
         record.getIndex().value_or(INT64_MAX) <= wholeIndex ||
         getQuantization(part).getAttr(context) !=
             getQuantization(whole).getAttr(context))
@@ -69,6 +70,16 @@ static bool areRowsOfOne(TypedValue<RankedTensorType> a,
              b.getType().getShape().drop_front();
 }
 
+/// Whether an offline plan puts the two tensors on each other. It may do so
+/// with a concatenation's result and what its parts were made from.
+static bool overlapInPlan(Value a, Value b) {
+  ArrayRef<int32_t> first = getFields(a).getVector<int32_t>("offline_offset");
+  ArrayRef<int32_t> second = getFields(b).getVector<int32_t>("offline_offset");
+  return !first.empty() && !second.empty() &&
+         first[0] < second[0] + getByteSize(b.getType()).value_or(INT32_MAX) &&
+         second[0] < first[0] + getByteSize(a.getType()).value_or(INT32_MAX);
+}
+
 static std::optional<SlicedLayer> match(OperatorOp root) {
   SlicedLayer layer;
   if (!concatenatesChannels(root) || !collect(root, root.getOutput(0), layer))
@@ -86,7 +97,8 @@ static std::optional<SlicedLayer> match(OperatorOp root) {
         !areRowsOfOne(first.getInput(2), slice.getInput(2)))
       return std::nullopt;
   }
-  if (channels != root.getOutput(0).getType().getShape().back())
+  if (channels != root.getOutput(0).getType().getShape().back() ||
+      overlapInPlan(first.getInput(0), root.getOutput(0)))
     return std::nullopt;
 
   // Nothing else may run among them, since it could overwrite their input.
@@ -173,8 +185,16 @@ namespace {
 struct MergeSlices : crimp::tfl::impl::MergeSlicesPassBase<MergeSlices> {
   void runOnOperation() override {
     BufferTable buffers(getOperation());
+    ModelOp model = getModel(getOperation());
+    int64_t firstAdded =
+        model
+            ? getFirstAddedOpcode(getFields(model).getTables("operator_codes"))
+                  .value_or(INT64_MAX)
+            : INT64_MAX;
     // A merge erases only the operator at hand and earlier ones.
     getOperation().walk([&](OperatorOp op) {
+      if (getFields(op).getInt("opcode_index", INT64_MAX) < firstAdded)
+        return;
       if (std::optional<SlicedLayer> layer = match(op))
         merge(*layer, buffers);
     });

@@ -21,10 +21,7 @@ struct PruneOpcodes : crimp::tfl::impl::PruneOpcodesPassBase<PruneOpcodes> {
       return;
     Fields modelFields = getFields(model);
     ArrayRef<Attribute> codes = modelFields.getTables("operator_codes");
-    auto isDecode = [](Fields code) {
-      return code.getString("custom_code") == kDecodeCode;
-    };
-    if (codes.empty() || (onlyIfDecoded && llvm::none_of(codes, isDecode)))
+    if (codes.empty() || (onlyIfDecoded && !getFirstAddedOpcode(codes)))
       return;
 
     // An operator without an index is new, and the exporter finds its code.

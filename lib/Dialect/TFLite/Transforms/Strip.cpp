@@ -53,7 +53,7 @@ private:
       if (tflm)
         stripVersions(fields);
       // LiteRT reaches any subgraph but the first only through a signature.
-      auto isFirst = [](Fields signature) {
+      auto isFirst = [](const Fields &signature) {
         return !signature.has("subgraph_index");
       };
       if (tflm || llvm::all_of(fields.getTables("signature_defs"), isFirst))

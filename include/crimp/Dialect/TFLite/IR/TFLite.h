@@ -33,6 +33,12 @@ void setFields(mlir::Operation *op, const Fields &fields);
 Fields getFields(mlir::Value tensor);
 Fields getQuantization(mlir::Value tensor);
 
+/// The index of DECODE among a model's operator codes, if it is there. The
+/// codes of all operators that crimp adds start at it, and a model's own come
+/// before.
+std::optional<int64_t>
+getFirstAddedOpcode(llvm::ArrayRef<mlir::Attribute> codes);
+
 /// The channels that TFLM derives from a tensor's quantization.
 ChannelsAttr getChannels(RecordAttr record);
 

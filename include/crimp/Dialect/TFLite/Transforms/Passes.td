@@ -46,8 +46,9 @@ def SlicePass : TFL_Pass<"slice"> {
 def MergeSlicesPass : TFL_Pass<"merge-slices"> {
   let summary = "Join the layers that tfl-slice cut";
   let description = [{
-    Expects plain weights. It knows a cut layer by its partial results, which
-    were numbered after the whole one, and leaves a model's own concatenations.
+    Expects plain weights. It leaves a model's own concatenations alone. Those of
+    a cut layer have an operator code that comes after DECODE's, and nameless
+    parts that are numbered after the whole.
   }];
 }
 
