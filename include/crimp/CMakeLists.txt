@@ -23,3 +23,11 @@ crimp_tablegen(Dialect/TFLite/IR/TFLiteOps.td
   TFLiteOps.cpp.inc -gen-op-defs)
 crimp_tablegen(Dialect/TFLite/Transforms/Passes.td
   Passes.h.inc "-gen-pass-decls -name TFLite")
+
+crimp_tablegen(Dialect/ExecuTorch/IR/ExecuTorchOps.td
+  ExecuTorchDialect.h.inc "-gen-dialect-decls -dialect=et"
+  ExecuTorchDialect.cpp.inc "-gen-dialect-defs -dialect=et"
+  ExecuTorchOps.h.inc -gen-op-decls
+  ExecuTorchOps.cpp.inc -gen-op-defs)
+crimp_tablegen(Dialect/ExecuTorch/Transforms/Passes.td
+  Passes.h.inc "-gen-pass-decls -name ExecuTorch")

@@ -46,8 +46,10 @@ bool LutCode::forEachElement(Visit visit) const {
 }
 
 llvm::Expected<LutCode> LutCode::build(const TensorView &tensor,
-                                       bool perChannel) {
-  constexpr size_t maxValues = size_t{1} << kMaxWidth;
+                                       bool perChannel, unsigned maxWidth) {
+  // The stride between tables is stored in a byte.
+  const size_t maxValues =
+      size_t{1} << std::min(maxWidth, perChannel ? kMaxWidth : kByteWidth);
   LutCode code(tensor);
   code.tables.resize(perChannel ? tensor.layout.channelCount : 1);
 
@@ -81,7 +83,7 @@ EncodedSize LutCode::getSize(unsigned width) const {
 }
 
 Encoded LutCode::encode(unsigned width) const {
-  assert(width >= getMinWidth() && width <= kMaxWidth);
+  assert(width >= getMinWidth() && width <= kByteWidth);
   const ElementLayout &layout = tensor.layout;
 
   // The kernel takes its channels from the tensor's quantization and ignores

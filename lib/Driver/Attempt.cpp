@@ -41,7 +41,7 @@ static void recordPlan(ModuleOp module, Attempt &attempt) {
     for (ConstantOp constant : function.getOps<ConstantOp>()) {
       TensorRow row = makeRow(constant, int64_t(index));
       BufferOp buffer = buffers.lookup(constant);
-      row.plainBytes = int64_t(buffer.getBytes().size());
+      row.plainBytes = int64_t(buffer.getSize());
       if (PlanAttr plan = constant.getPlanAttr()) {
         if (plan.getSlice() != 0)
           row.slices =
@@ -60,11 +60,22 @@ static void recordPlan(ModuleOp module, Attempt &attempt) {
   }
 }
 
+/// A program's weights keep their slots and are never cut, so the output's own
+/// rows say it all, but for why a constant was skipped.
+static void takeRowsFromOutput(Attempt &attempt) {
+  DenseMap<std::pair<int64_t, int64_t>, std::string> reasons;
+  for (TensorRow &row : attempt.rows)
+    reasons[{row.subgraph, row.index}] = std::move(row.skipped);
+  attempt.rows = attempt.summary.tensors;
+  for (TensorRow &row : attempt.rows)
+    row.skipped = reasons.lookup_or({row.subgraph, row.index}, row.skipped);
+}
+
 FailureOr<Attempt> Attempt::run(const Model &input,
-                                const TFLitePipelineOptions &options,
+                                const PipelineOptions &options,
                                 StringRef outputPath) {
-  auto plan = [&](OpPassManager &pm) { buildTFLitePlanning(pm, options); };
-  auto encode = [&](OpPassManager &pm) { buildTFLiteEncoding(pm, options); };
+  auto plan = [&](OpPassManager &pm) { buildPlanning(pm, options); };
+  auto encode = [&](OpPassManager &pm) { buildEncoding(pm, options); };
   Attempt attempt;
   OwningOpRef<ModuleOp> module = input.getModule().clone();
   if (failed(runPipeline(*module, plan)))
@@ -78,12 +89,15 @@ FailureOr<Attempt> Attempt::run(const Model &input,
             .rows[cast<OpaqueLoc>(stream.getLoc()).getUnderlyingLocation()];
       });
 
-  FailureOr<Model> output = Model::reread(*module, outputPath);
+  FailureOr<Model> output = input.rebuild(*module, outputPath);
   if (failed(output))
     return failure();
   attempt.output = std::move(*output);
   attempt.summary =
       summarize(attempt.output, tfl::isTflm(TargetAttr::lookup(*module)));
+
+  if (input.getFormat().kind == Format::Program)
+    takeRowsFromOutput(attempt);
 
   OpPassManager both(ModuleOp::getOperationName());
   plan(both);

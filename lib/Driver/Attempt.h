@@ -12,7 +12,7 @@ namespace crimp {
 
 struct Attempt {
   static mlir::FailureOr<Attempt> run(const Model &input,
-                                      const TFLitePipelineOptions &options,
+                                      const PipelineOptions &options,
                                       llvm::StringRef outputPath);
 
   Model output;

@@ -2,6 +2,7 @@
 
 #include "Summarize.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 
 #include <map>
@@ -25,12 +26,14 @@ static Span classify(const Extent &extent) {
   StringRef table = extent.table;
   StringRef field = extent.field;
   // The module knows what a buffer's data is, so only its length counts here.
-  if (table == "Buffer" && field == "data")
+  if (field == "data" || field == "storage")
     return {extent.offset, 4, ByteKind::Structure, "Buffer"};
   if (table.contains("Quantization"))
     return span(ByteKind::Quantization, field.empty() ? "records" : field);
-  if (llvm::is_contained(
-          {"name", "description", "signature_key", "deprecated_tag"}, field))
+  if (llvm::is_contained({"name", "description", "signature_key",
+                          "deprecated_tag", "key", "overload",
+                          "fully_qualified_name"},
+                         field))
     return span(ByteKind::Names, table + " " + field);
   if (llvm::is_contained(
           {"custom_options", "composite_attributes", "custom_attributes"},
@@ -78,15 +81,28 @@ static void addPayloads(const Model &model, std::vector<Span> &spans) {
                   "custom_options");
   });
 
-  tfl::ModelOp modelOp = tfl::getModel(module);
-  addResource(modelOp.getTrailerAttr(), "appended data");
+  for (NamedDataOp key : module.getOps<NamedDataOp>())
+    add(buffers.lookup(key.getBufferAttr()).getBytes(), ByteKind::Weights,
+        key.getKey());
+  for (auto method : module.getOps<func::FuncOp>())
+    for (Fields delegate : et::getFields(method).getTables("delegates"))
+      add(buffers.lookup(delegate.getTable("processed").get("buffer"))
+              .getBytes(),
+          ByteKind::Opaque, delegate.getString("id"));
+
   DenseMap<Attribute, StringRef> metadataNames;
-  for (Fields entry : tfl::getFields(modelOp).getTables("metadata"))
-    metadataNames[entry.get("buffer")] = entry.getString("name");
+  if (tfl::ModelOp modelOp = tfl::getModel(module)) {
+    addResource(modelOp.getTrailerAttr(), "appended data");
+    for (Fields entry : tfl::getFields(modelOp).getTables("metadata"))
+      metadataNames[entry.get("buffer")] = entry.getString("name");
+  }
   for (BufferOp buffer : module.getOps<BufferOp>())
-    add(buffer.getBytes(), ByteKind::Opaque,
-        metadataNames.lookup_or(FlatSymbolRefAttr::get(buffer),
-                                "other buffers"));
+    if (buffer.getIsMutable() && et::getProgram(module))
+      add(buffer.getBytes(), ByteKind::Weights, "mutable data");
+    else
+      add(buffer.getBytes(), ByteKind::Opaque,
+          metadataNames.lookup_or(FlatSymbolRefAttr::get(buffer),
+                                  "other buffers"));
 }
 
 std::vector<FilePart> crimp::attributeBytes(const Model &model) {

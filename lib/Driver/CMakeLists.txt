@@ -3,9 +3,14 @@ add_crimp_library(CrimpDriver
   AttributeBytes.cpp
   Commands.cpp
   Compress.cpp
+  DataInputs.cpp
+  Formats.cpp
   Model.cpp
+  Pack.cpp
   Pipelines.cpp
   Summarize.cpp
-  LINK CrimpReport CrimpTargetCArray CrimpTargetTFLite CrimpTFLiteTransforms
+  SummarizeProgram.cpp
+  LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
+       CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
        CrimpTransforms
 )

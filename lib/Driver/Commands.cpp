@@ -2,7 +2,10 @@
 
 #include "crimp/Driver/Commands.h"
 
+#include "DataInputs.h"
 #include "Summarize.h"
+
+#include <deque>
 
 using namespace mlir;
 using namespace crimp;
@@ -15,7 +18,7 @@ LogicalResult crimp::decompress(MLIRContext &context, StringRef input,
   OwningOpRef<ModuleOp> plain = model->decompress();
   if (!plain)
     return failure();
-  FailureOr<Model> result = Model::reread(*plain, output);
+  FailureOr<Model> result = model->rebuild(*plain, output);
   if (failed(result))
     return failure();
   OutputFiles files;
@@ -23,14 +26,40 @@ LogicalResult crimp::decompress(MLIRContext &context, StringRef input,
   return emitIfError(context, error ? std::move(error) : files.commit());
 }
 
-LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b) {
+LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
+                            ArrayRef<std::string> dataFiles) {
   FailureOr<Model> first = Model::read(context, a);
   if (failed(first))
     return failure();
   FailureOr<Model> second = Model::read(context, b);
   if (failed(second))
     return failure();
-  return first->verifyAgainst(*second, "differs from " + b);
+  // Folding would hide a decode that stands in the wrong place.
+  for (const Model *model : {&*first, &*second})
+    if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
+      return emitError(model->getModule().getLoc(), toString(std::move(error)));
+
+  std::deque<Model> files;
+  std::vector<DataInput> data;
+  for (const std::string &path : dataFiles) {
+    FailureOr<Model> file = Model::read(context, path);
+    if (failed(file))
+      return failure();
+    if (file->getFormat().kind != Format::Data ||
+        first->getFormat().kind != Format::Program)
+      return emitError(file->getModule().getLoc(),
+                       "--data takes a data file, for comparing two programs");
+    files.push_back(std::move(*file));
+    data.push_back({&files.back(), getNamedData(files.back().getModule())});
+  }
+  FailureOr<et::KeyMap> firstKeys =
+      selectKeys(data, *first, /*needsAll=*/false);
+  FailureOr<et::KeyMap> secondKeys =
+      selectKeys(data, *second, /*needsAll=*/false);
+  if (failed(firstKeys) || failed(secondKeys))
+    return failure();
+  return first->verifyAgainst(*second, "differs from " + b, *firstKeys,
+                              *secondKeys);
 }
 
 FailureOr<ModelSummary> crimp::inspect(MLIRContext &context, StringRef path) {

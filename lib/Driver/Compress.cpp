@@ -35,15 +35,16 @@ public:
   CompressionSummary takeSummary() &&;
 
 private:
-  void chooseTarget();
+  LogicalResult chooseTarget();
   FailureOr<Attempt> search() const;
   /// By how much `result` takes more arena than it may.
   int64_t getArenaExcess(const ModelSummary &result) const;
   bool isTooSlow(const ModelSummary &result) const {
-    return options.maxSlowdown && result.slowdown > *options.maxSlowdown;
+    return options.maxSlowdown && result.slowdown > options.maxSlowdown;
   }
+  bool decodes() const { return !target.getCodecs().empty(); }
   bool limitsArenaByDefault() const {
-    return !options.maxArena && options.spec.empty() && before.arena;
+    return tfl::isTflm(target) && !options.maxArena && options.spec.empty();
   }
   /// Whether the input itself would do as the output.
   bool isInputAcceptable() const;
@@ -70,25 +71,49 @@ private:
 };
 } // namespace
 
-void Compressor::chooseTarget() {
-  MLIRContext *context = loc.getContext();
-  std::optional<std::string> obstacle = tfl::whyNotLoadable(
-      input.getModule(), TargetAttr::getPreset(context, "tflm-reference"));
-  StringRef name = options.target;
-  if (name.empty()) {
-    // A spec asks for DECODE, and a model that has one is meant for TFLM.
-    bool needsTflm = !options.spec.empty() || hasDecodes(input.getModule());
-    name = obstacle && !needsTflm ? "litert" : "tflm";
-  }
-  target = TargetAttr::getPreset(context, name);
+/// A spec that cannot be read is reported where it is applied.
+static bool listsTensors(StringRef specPath) {
+  auto file = llvm::MemoryBuffer::getFile(specPath);
+  std::optional<Spec> spec =
+      file ? llvm::expectedToOptional(parseSpec(**file)) : std::nullopt;
+  return !spec || !spec->entries.empty();
+}
 
-  if (!tfl::isTflm(target) && options.maxArena &&
-      *options.maxArena < kUnlimitedArena)
+LogicalResult Compressor::chooseTarget() {
+  MLIRContext *context = loc.getContext();
+  ModuleOp module = input.getModule();
+  if (input.getFormat().kind == Format::Data)
+    return emitError(loc,
+                     "a data file has no instructions to decode with; fold it "
+                     "into its program with crimp pack, and compress that");
+  bool isProgram = input.getFormat().kind == Format::Program;
+  StringRef name = options.target;
+  if (name.empty() && isProgram) {
+    name = et::kTargetName;
+  } else if (name.empty()) {
+    // A spec asks for DECODE, and a model that has one is meant for TFLM.
+    bool isForLiteRt =
+        tfl::whyNotLoadable(module,
+                            TargetAttr::getPreset(context, "tflm-reference")) &&
+        !hasDecodes(module) &&
+        (options.spec.empty() || !listsTensors(options.spec));
+    name = isForLiteRt ? "litert" : "tflm";
+  }
+  if (isProgram != (name == et::kTargetName))
+    return emitError(loc) << "the target " << name << " does not load ."
+                          << input.getFormat().name << " files";
+  if (isProgram && options.maxSlowdown)
+    return emitError(loc, "--max-slowdown cannot be checked: there is no model "
+                          "of ExecuTorch's time");
+
+  target = TargetAttr::getPreset(context, name);
+  if (!decodes() && options.maxArena && *options.maxArena < kUnlimitedArena)
     emitWarning(loc) << "--max-arena has no effect on the target " << name;
+  return success();
 }
 
 int64_t Compressor::getArenaExcess(const ModelSummary &result) const {
-  if (!tfl::isTflm(target) || !result.arena || !before.arena)
+  if (!decodes() || !result.arena || !before.arena)
     return 0;
   if (options.maxArena)
     return result.arena->required - *options.maxArena;
@@ -99,17 +124,17 @@ int64_t Compressor::getArenaExcess(const ModelSummary &result) const {
 }
 
 FailureOr<Attempt> Compressor::search() const {
-  TFLitePipelineOptions pipeline{
+  PipelineOptions pipeline{
       {target.getName().str(), {options.codecs.begin(), options.codecs.end()}},
       options.strip,
       options.spec,
       {options.maxArena.value_or(kUnlimitedArena), 0,
        options.maxSlowdown.value_or(0)}};
-  if (!options.spec.empty() || !tfl::isTflm(target))
+  if (!options.spec.empty() || !decodes())
     return Attempt::run(input, pipeline, options.output);
 
   // What stripping alone saves earns arena too, and any plan has to beat it.
-  TFLitePipelineOptions withoutCodecs = pipeline;
+  PipelineOptions withoutCodecs = pipeline;
   withoutCodecs.target.codecs = {"none"};
   FailureOr<Attempt> lean = Attempt::run(input, withoutCodecs, options.output);
   if (failed(lean))
@@ -144,12 +169,13 @@ bool Compressor::isInputAcceptable() const {
     if (row.codec != "none" && !options.codecs.empty() &&
         !llvm::is_contained(options.codecs, row.codec))
       return false;
-  return options.target.empty() ||
+  return (options.target.empty() && tfl::isTflm(target)) ||
          getObstacle(before) == getObstacle(best.summary);
 }
 
 LogicalResult Compressor::run() {
-  chooseTarget();
+  if (failed(chooseTarget()))
+    return failure();
   before = summarize(input, tfl::isTflm(target));
   FailureOr<Attempt> attempt = search();
   if (failed(attempt))
@@ -163,11 +189,13 @@ LogicalResult Compressor::run() {
 void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
   using Remedy = std::pair<std::string, std::function<void(CompressOptions &)>>;
   SmallVector<Remedy> remedies;
-  bool plans = tfl::isTflm(target) && options.spec.empty();
-  if (options.strip != tfl::StripLevel::All)
+  bool plans = decodes() && options.spec.empty();
+  if (options.strip != tfl::StripLevel::All &&
+      input.getFormat().kind == Format::TFLite)
     remedies.emplace_back("--strip=all",
                           [](auto &o) { o.strip = tfl::StripLevel::All; });
-  if (plans && options.maxArena != kUnlimitedArena)
+  if (plans && (limitsArenaByDefault() ||
+                options.maxArena.value_or(kUnlimitedArena) < kUnlimitedArena))
     remedies.emplace_back("--max-arena=unlimited",
                           [](auto &o) { o.maxArena = kUnlimitedArena; });
   if (plans && target.getName() == "tflm")
@@ -209,7 +237,7 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
 
 LogicalResult Compressor::checkBudgets() const {
   const ModelSummary &after = getAfter();
-  StringRef subject = options.spec.empty() ? "even with no DECODE, the model"
+  StringRef subject = options.spec.empty() ? "even with no decode, the model"
                                            : "with this spec, the model";
   if (options.maxArena && after.arena && getArenaExcess(after) > 0)
     return emitError(loc) << "--max-arena=" << *options.maxArena
@@ -219,7 +247,7 @@ LogicalResult Compressor::checkBudgets() const {
     return emitError(
         loc, formatv("--max-slowdown={0} is not met: {1} is an estimated "
                      "{2:F2} times slower",
-                     options.maxSlowdown, subject, after.slowdown));
+                     options.maxSlowdown, subject, after.slowdown.value_or(1)));
   if (options.maxSize && after.fileBytes > *options.maxSize) {
     InFlightDiagnostic error =
         emitError(loc) << "--max-size=" << *options.maxSize
@@ -228,15 +256,20 @@ LogicalResult Compressor::checkBudgets() const {
     suggestRemedies(error);
     return error;
   }
-  if (!getObstacle(after).empty())
-    emitWarning(loc) << "the stock runtime of the target "
-                     << target.getName().getValue()
-                     << " cannot load this model: " << getObstacle(after);
+  if (StringRef obstacle = getObstacle(after); !obstacle.empty()) {
+    // Firmware can bring kernels of its own, but LiteRT is taken as it comes.
+    bool isRefused = options.target == "litert";
+    (isRefused ? emitError(loc) : emitWarning(loc))
+        << "the target " << target.getName().getValue()
+        << " cannot load this model: " << obstacle;
+    if (isRefused)
+      return failure();
+  }
   if (!options.maxSlowdown && after.slowdown > kSlowdownWorthAWarning)
     emitWarning(loc,
                 formatv("decoding makes inference an estimated {0:F1} times "
                         "slower; set a limit with --max-slowdown",
-                        after.slowdown));
+                        after.slowdown.value_or(1)));
   return success();
 }
 
@@ -258,7 +291,10 @@ LogicalResult Compressor::write() const {
 CompressionSummary Compressor::takeSummary() && {
   CompressionSummary summary;
   summary.target = target.getName().str();
-  summary.strip = std::array{"none", "safe", "all"}[size_t(options.strip)];
+  summary.strip =
+      input.getFormat().kind == Format::Program
+          ? "none"
+          : std::array{"none", "safe", "all"}[size_t(options.strip)];
   summary.pipeline = std::move(best.pipeline);
   summary.unchanged = unchanged;
   summary.after = getAfter();

@@ -30,7 +30,15 @@ FailureOr<Model> Model::import(MLIRContext &context,
                                std::unique_ptr<llvm::MemoryBuffer> file) {
   Model model;
   model.file = std::move(file);
-  model.module = tfl::importModel(*model.file, &context, &model.extents);
+  model.format = Format::fromContents(model.file->getBuffer());
+  if (!model.format)
+    return emitError(FileLineColLoc::get(&context, model.getPath(), 0, 0),
+                     model.size() == 0
+                         ? "the file is empty"
+                         : "not a TFLite model (TFL3), an ExecuTorch program "
+                           "(ET12), or a .ptd or .safetensors file");
+  model.module =
+      model.format->importFile(*model.file, &context, &model.extents);
   if (!model.module)
     return failure();
   return model;
@@ -46,46 +54,82 @@ FailureOr<Model> Model::read(MLIRContext &context, StringRef path) {
   return import(context, std::move(*file));
 }
 
-FailureOr<Model> Model::reread(ModuleOp module, StringRef path) {
-  FailureOr<Image> image = tfl::exportModel(module);
-  if (failed(image))
-    return failure();
+FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
+                               StringRef path) {
   SmallVector<char, 0> bytes;
-  bytes.reserve(image->size());
+  bytes.reserve(image.size());
   llvm::raw_svector_ostream os(bytes);
-  image->write(os);
+  image.write(os);
   // Whatever the importer warns of, it has said about the input already.
-  ScopedDiagnosticHandler quiet(
-      module.getContext(), [](Diagnostic &diagnostic) {
-        return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
-      });
-  return import(*module.getContext(),
+  ScopedDiagnosticHandler quiet(&context, [](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
+  });
+  return import(context,
                 std::make_unique<llvm::SmallVectorMemoryBuffer>(
                     std::move(bytes), path, /*RequiresNullTerminator=*/false));
+}
+
+FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {
+  FailureOr<Image> image = format->exportFile(changed);
+  if (failed(image))
+    return failure();
+  return reread(*changed.getContext(), *image, path);
 }
 
 ArrayRef<uint8_t> Model::getBytes() const {
   return llvm::arrayRefFromStringRef(file->getBuffer());
 }
 
-OwningOpRef<ModuleOp> Model::decompress() const {
-  OwningOpRef<ModuleOp> plain = getModule().clone();
-  if (failed(runPipeline(*plain, buildTFLiteDecompression)))
-    return nullptr;
-  return plain;
+LogicalResult Model::decompress(ModuleOp copy) const {
+  return runPipeline(copy, format->kind == Format::TFLite
+                               ? buildTFLiteDecompression
+                               : buildProgramDecompression);
 }
 
-LogicalResult Model::verifyAgainst(const Model &other,
-                                   const Twine &context) const {
-  // Folding would hide a decode that stands in the wrong place.
-  for (const Model *model : {this, &other})
-    if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
-      return emitError(model->getModule().getLoc(), toString(std::move(error)));
-  OwningOpRef<ModuleOp> mine = decompress();
-  OwningOpRef<ModuleOp> theirs = mine ? other.decompress() : nullptr;
+OwningOpRef<ModuleOp> Model::decompress() const {
+  OwningOpRef<ModuleOp> plain = getModule().clone();
+  return succeeded(decompress(*plain)) ? std::move(plain) : nullptr;
+}
+
+/// A shared data file serves other programs too, so only the keys that either
+/// of the two names are folded in.
+OwningOpRef<ModuleOp> Model::prepareToCompare(const Model &other,
+                                              const et::KeyMap &keys) const {
+  OwningOpRef<ModuleOp> copy = getModule().clone();
+  et::KeyMap relevant;
+  auto include = [&](StringRef key) {
+    if (const DataEntry *entry = keys.lookup(key))
+      relevant[key] = entry;
+  };
+  for (BufferOp buffer : copy->getOps<BufferOp>())
+    if (buffer.getKey())
+      include(buffer.getKeyAttr());
+  for (NamedDataOp named : other.getModule().getOps<NamedDataOp>())
+    include(named.getKey());
+  if (!keys.empty()) {
+    if (llvm::Error error = et::foldData(*copy, relevant)) {
+      emitError(copy->getLoc(), toString(std::move(error)));
+      return nullptr;
+    }
+  }
+  return succeeded(decompress(*copy)) ? std::move(copy) : nullptr;
+}
+
+LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
+                                   const et::KeyMap &ownKeys,
+                                   const et::KeyMap &otherKeys) const {
+  if (format->kind != other.format->kind)
+    return emitError(getModule().getLoc(), context + ": one is ." +
+                                               format->name + ", the other ." +
+                                               other.format->name);
+  OwningOpRef<ModuleOp> mine = prepareToCompare(other, ownKeys);
+  OwningOpRef<ModuleOp> theirs =
+      mine ? other.prepareToCompare(*this, otherKeys) : nullptr;
   if (!theirs)
     return failure();
-  if (llvm::Error error = tfl::checkEquivalent(*mine, *theirs))
+  auto check = format->kind == Format::TFLite ? tfl::checkEquivalent
+                                              : et::checkEquivalent;
+  if (llvm::Error error = check(*mine, *theirs))
     return emitError(getModule().getLoc(),
                      context + ": " + toString(std::move(error)));
   return success();

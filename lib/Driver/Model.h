@@ -3,8 +3,9 @@
 #ifndef CRIMP_LIB_DRIVER_MODEL_H
 #define CRIMP_LIB_DRIVER_MODEL_H
 
+#include "crimp/Driver/Formats.h"
 #include "crimp/Layout/OutputFiles.h"
-#include "crimp/Target/TFLite/TFLiteFile.h"
+#include "crimp/Target/ExecuTorch/ExternalData.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -15,10 +16,14 @@ class Model {
 public:
   static mlir::FailureOr<Model> read(mlir::MLIRContext &context,
                                      llvm::StringRef path);
-  /// Exports `module` and reads the result back, as if from `path`.
-  static mlir::FailureOr<Model> reread(mlir::ModuleOp module,
-                                       llvm::StringRef path);
+  /// Reads `image` as if from `path`.
+  static mlir::FailureOr<Model>
+  reread(mlir::MLIRContext &context, const Image &image, llvm::StringRef path);
+  /// Exports `changed` in this model's format, and reads the result back.
+  mlir::FailureOr<Model> rebuild(mlir::ModuleOp changed,
+                                 llvm::StringRef path) const;
 
+  const Format &getFormat() const { return *format; }
   mlir::ModuleOp getModule() const { return *module; }
   llvm::StringRef getPath() const { return file->getBufferIdentifier(); }
   llvm::ArrayRef<uint8_t> getBytes() const;
@@ -28,8 +33,11 @@ public:
   /// A copy of the module with plain constants and whole layers; null on error.
   mlir::OwningOpRef<mlir::ModuleOp> decompress() const;
   /// Checks that `other` computes the same. `context` opens the error if not.
+  /// The keys are those of each program's data files.
   mlir::LogicalResult verifyAgainst(const Model &other,
-                                    const llvm::Twine &context) const;
+                                    const llvm::Twine &context,
+                                    const et::KeyMap &ownKeys = {},
+                                    const et::KeyMap &otherKeys = {}) const;
   /// Adds the model to `files`, as a C array if `path` asks for one.
   llvm::Error write(OutputFiles &files, llvm::StringRef path) const;
 
@@ -37,6 +45,11 @@ private:
   static mlir::FailureOr<Model>
   import(mlir::MLIRContext &context, std::unique_ptr<llvm::MemoryBuffer> file);
 
+  mlir::OwningOpRef<mlir::ModuleOp>
+  prepareToCompare(const Model &other, const et::KeyMap &keys) const;
+  mlir::LogicalResult decompress(mlir::ModuleOp copy) const;
+
+  const Format *format = nullptr;
   std::unique_ptr<llvm::MemoryBuffer> file;
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<Extent> extents;

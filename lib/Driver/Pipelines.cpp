@@ -17,8 +17,41 @@ void crimp::buildTFLiteDecompression(OpPassManager &pm) {
   pm.addPass(tfl::createExpandZeroPointsPass());
 }
 
-void crimp::buildTFLitePlanning(OpPassManager &pm,
-                                const TFLitePipelineOptions &options) {
+void crimp::buildProgramDecompression(OpPassManager &pm) {
+  pm.addPass(et::createFoldLookupsPass());
+  pm.addPass(createPruneBuffersPass());
+}
+
+void crimp::buildPacking(OpPassManager &pm,
+                         const et::SetLayoutPassOptions &layout) {
+  pm.addPass(et::createSetLayoutPass(layout));
+  pm.addPass(createPruneBuffersPass());
+  pm.addPass(createDedupeBuffersPass());
+}
+
+static void buildProgramPlanning(OpPassManager &pm,
+                                 const PipelineOptions &options) {
+  buildProgramDecompression(pm);
+  pm.addPass(et::createPruneValuesPass());
+  pm.addPass(createSetTargetPass(options.target));
+  if (!options.spec.empty())
+    pm.addPass(createApplySpecPass({options.spec}));
+  pm.addPass(createDedupeBuffersPass());
+  if (options.spec.empty())
+    pm.addPass(createPlanPass(options.plan));
+}
+
+static void buildProgramEncoding(OpPassManager &pm) {
+  pm.addPass(createEncodePass());
+  pm.addPass(createInsertDecodesPass());
+  pm.addPass(et::createLowerDecodesPass());
+  pm.addPass(createPruneBuffersPass());
+  pm.addPass(createDedupeBuffersPass());
+}
+
+void crimp::buildPlanning(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.target.preset == et::kTargetName)
+    return buildProgramPlanning(pm, options);
   addRestoringPasses(pm);
   if (options.target.preset == "litert")
     pm.addPass(tfl::createExpandZeroPointsPass());
@@ -34,8 +67,9 @@ void crimp::buildTFLitePlanning(OpPassManager &pm,
     pm.addPass(createPlanPass(options.plan));
 }
 
-void crimp::buildTFLiteEncoding(OpPassManager &pm,
-                                const TFLitePipelineOptions &options) {
+void crimp::buildEncoding(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.target.preset == et::kTargetName)
+    return buildProgramEncoding(pm);
   pm.addPass(tfl::createSlicePass());
   pm.addPass(createEncodePass());
   // The stream of a returned constant was named after it.
@@ -46,12 +80,13 @@ void crimp::buildTFLiteEncoding(OpPassManager &pm,
 }
 
 void crimp::registerDialects(DialectRegistry &registry) {
-  registry.insert<CrimpDialect, tfl::TFLiteDialect, func::FuncDialect>();
+  registry.insert<CrimpDialect, et::ExecuTorchDialect, tfl::TFLiteDialect,
+                  func::FuncDialect>();
 }
 
 namespace {
 struct TextualOptions : PassPipelineOptions<TextualOptions> {
-  Option<std::string> target{*this, "target", llvm::cl::init("tflm")};
+  Option<std::string> target{*this, "target"};
   ListOption<std::string> codecs{*this, "codecs"};
   Option<tfl::StripLevel> strip{*this, "strip",
                                 llvm::cl::init(tfl::StripLevel::Safe),
@@ -61,23 +96,48 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<double> arenaShare{*this, "arena-share"};
   Option<double> maxSlowdown{*this, "max-slowdown"};
 };
+
+struct TextualLayout : PassPipelineOptions<TextualLayout> {
+  Option<int64_t> segments{*this, "segment-alignment"};
+  Option<int64_t> constants{*this, "constant-alignment"};
+  Option<int64_t> delegates{*this, "delegate-alignment"};
+  Option<bool> extract{*this, "extract-delegate-segments"};
+};
 } // namespace
+
+static void registerCompression(StringRef name, StringRef summary,
+                                StringRef defaultTarget) {
+  PassPipelineRegistration<TextualOptions>(
+      name, summary,
+      [defaultTarget](OpPassManager &pm, const TextualOptions &text) {
+        PipelineOptions options{
+            {text.target.empty() ? defaultTarget.str() : text.target.getValue(),
+             {text.codecs.begin(), text.codecs.end()}},
+            text.strip,
+            text.spec,
+            {text.maxArena, text.arenaShare, text.maxSlowdown}};
+        buildPlanning(pm, options);
+        buildEncoding(pm, options);
+      });
+}
 
 void crimp::registerPassesAndPipelines() {
   registerCrimpPasses();
+  et::registerExecuTorchPasses();
   tfl::registerTFLitePasses();
   PassPipelineRegistration<>("crimp-decompress-tflite",
                              "Restore plain constants and whole layers",
                              buildTFLiteDecompression);
-  PassPipelineRegistration<TextualOptions>(
-      "crimp-compress-tflite", "Strip, plan, slice, encode and insert decodes",
-      [](OpPassManager &pm, const TextualOptions &text) {
-        TFLitePipelineOptions options{
-            {text.target, {text.codecs.begin(), text.codecs.end()}},
-            text.strip,
-            text.spec,
-            {text.maxArena, text.arenaShare, text.maxSlowdown}};
-        buildTFLitePlanning(pm, options);
-        buildTFLiteEncoding(pm, options);
+  PassPipelineRegistration<>("crimp-decompress-pte", "Restore plain constants",
+                             buildProgramDecompression);
+  registerCompression("crimp-compress-tflite",
+                      "Strip, plan, slice, encode and insert decodes", "tflm");
+  registerCompression("crimp-compress-pte",
+                      "Plan, encode and lower to look-ups", et::kTargetName);
+  PassPipelineRegistration<TextualLayout>(
+      "crimp-pack", "Align, prune and deduplicate",
+      [](OpPassManager &pm, const TextualLayout &text) {
+        buildPacking(
+            pm, {text.segments, text.constants, text.delegates, text.extract});
       });
 }

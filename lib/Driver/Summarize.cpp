@@ -19,18 +19,23 @@ std::string crimp::getLabel(Value tensor) {
   return "tensor " + std::to_string(record.getIndex().value_or(-1));
 }
 
+std::string crimp::formatType(RankedTensorType type) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  for (int64_t size : type.getShape())
+    os << (ShapedType::isDynamic(size) ? "?" : std::to_string(size)) << "x";
+  os << type.getElementType();
+  return text;
+}
+
 TensorRow crimp::makeRow(Value tensor, int64_t subgraph) {
   TensorRow row;
   row.subgraph = subgraph;
   row.index = getRecord(tensor).getIndex().value_or(-1);
   if (StringAttr name = getTensorName(tensor))
     row.name = name.str();
-  auto type = cast<RankedTensorType>(tensor.getType());
-  llvm::raw_string_ostream os(row.type);
-  for (int64_t size : type.getShape())
-    os << (ShapedType::isDynamic(size) ? "?" : std::to_string(size)) << "x";
-  os << type.getElementType();
-  row.plainBytes = getByteSize(type).value_or(0);
+  row.type = formatType(cast<RankedTensorType>(tensor.getType()));
+  row.plainBytes = getByteSize(tensor.getType()).value_or(0);
   return row;
 }
 
@@ -166,10 +171,23 @@ ModelSummary crimp::summarize(const Model &model, bool forTflm) {
   ModuleOp module = model.getModule();
   ModelSummary summary;
   summary.path = model.getPath();
-  summary.format = "tflite";
+  summary.format = model.getFormat().name;
   summary.fileBytes = model.size();
   summary.parts = attributeBytes(model);
+  if (model.getFormat().kind != Format::TFLite) {
+    summarizeExecuTorch(model, summary);
+    return summary;
+  }
   summary.tensors = listTensors(module);
+  bool hasCustomOperators = module
+                                .walk([](tfl::OperatorOp op) {
+                                  return op.getCustom()
+                                             ? WalkResult::interrupt()
+                                             : WalkResult::advance();
+                                })
+                                .wasInterrupted();
+  std::string proviso =
+      hasCustomOperators ? ", given its custom operators" : "";
 
   for (auto [target, title] :
        {std::pair("tflm", "TensorFlow Lite Micro, CMSIS-NN kernels"),
@@ -178,7 +196,8 @@ ModelSummary crimp::summarize(const Model &model, bool forTflm) {
     TargetAttr preset = TargetAttr::getPreset(module.getContext(), target);
     std::optional<std::string> obstacle = tfl::whyNotLoadable(module, preset);
     forTflm |= !obstacle && tfl::isTflm(preset);
-    summary.runtimes.push_back({target, title, obstacle.value_or("")});
+    summary.runtimes.push_back(
+        {target, obstacle ? title : title + proviso, obstacle.value_or("")});
   }
   if (forTflm) {
     tfl::TflmModel runtime(module);

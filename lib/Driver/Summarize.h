@@ -13,6 +13,11 @@ namespace crimp {
 /// try.
 ModelSummary summarize(const Model &model, bool forTflm = false);
 
+void summarizeExecuTorch(const Model &model, ModelSummary &summary);
+
+/// Such as "64x3xi8".
+std::string formatType(mlir::RankedTensorType type);
+
 /// Accounts for every byte of the file.
 std::vector<FilePart> attributeBytes(const Model &model);
 

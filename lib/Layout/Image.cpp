@@ -2,6 +2,7 @@
 
 #include "crimp/Layout/Image.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace crimp;
@@ -17,6 +18,12 @@ void Image::appendOwned(std::vector<uint8_t> bytes) {
   appendReference(owned.emplace_back(std::move(bytes)));
 }
 
+void Image::append(Image other) {
+  llvm::append_range(pieces, other.pieces);
+  llvm::move(other.owned, std::back_inserter(owned));
+  totalSize += other.totalSize;
+}
+
 void Image::padTo(uint64_t offset) {
   assert(offset >= totalSize && "pieces overlap");
   if (offset > totalSize)
@@ -24,7 +31,9 @@ void Image::padTo(uint64_t offset) {
   totalSize = offset;
 }
 
-void Image::write(llvm::raw_ostream &os) const {
+void Image::write(llvm::raw_ostream &os,
+                  llvm::function_ref<void(uint64_t)> progress) const {
+  uint64_t written = 0;
   constexpr uint64_t chunkSize = uint64_t{8} << 20;
   for (Piece piece : pieces) {
     for (uint64_t done = 0; done < piece.size; done += chunkSize) {
@@ -33,6 +42,9 @@ void Image::write(llvm::raw_ostream &os) const {
         os.write(reinterpret_cast<const char *>(piece.data + done), size);
       else
         os.write_zeros(size);
+      written += size;
+      if (progress)
+        progress(written);
     }
   }
 }

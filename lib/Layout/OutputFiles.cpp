@@ -116,3 +116,15 @@ Error OutputFiles::writeOne(StringRef path,
     return error;
   return files.commit();
 }
+
+std::string crimp::getCanonicalPath(StringRef path) {
+  SmallString<128> canonical;
+  if (!sys::fs::real_path(path, canonical))
+    return std::string(canonical);
+  StringRef folder = sys::path::parent_path(path);
+  if (sys::fs::real_path(folder.empty() ? "." : folder, canonical))
+    canonical = folder;
+  sys::path::append(canonical, sys::path::filename(path));
+  sys::path::remove_dots(canonical, /*remove_dot_dot=*/true);
+  return std::string(canonical);
+}

@@ -2,6 +2,7 @@ add_crimp_library(CrimpReport NO_MLIR
   Figures.cpp
   Html.cpp
   Json.cpp
+  Pack.cpp
   Terminal.cpp
   Text.cpp
   LINK LLVMSupport

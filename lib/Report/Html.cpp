@@ -49,9 +49,11 @@ static json::Value convertTimeline(const ArenaSummary &arena) {
 }
 
 static void printData(raw_ostream &os, const ModelSummary &model) {
-  json::Value data = json::Object{
-      {"model", toJSON(model)},
-      {"timeline", model.arena ? convertTimeline(*model.arena) : nullptr}};
+  json::Value data =
+      json::Object{{"model", toJSON(model)},
+                   {"timeline", model.arena && !model.arena->isExact
+                                    ? convertTimeline(*model.arena)
+                                    : nullptr}};
   // Only '<' can end a script element early, and JSON has it only in strings.
   std::string text = formatv("{0}", data);
   interleave(split(text, '<'), os, "\\u003c");

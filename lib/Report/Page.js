@@ -92,14 +92,17 @@ function drawHeader() {
             compressed.length
                 ? `${formatBytes(sum(compressed, 'plain_bytes'))} when decoded`
                 : 'all are stored plain');
-  if (arena) {
+  if (arena && !timeline) {
+    addFigure('Arena', formatBytes(arena.total), 'as the file plans it');
+  } else if (arena) {
     addFigure('Arena, estimated', formatBytes(arena.total),
               `${formatBytes(arena.permanent)} of it is permanent`);
     addFigure('Alternate memory', formatBytes(arena.alternate_memory),
               'to decode outside the arena');
   }
-  addFigure('Slowdown, estimated', `${slowdown.toFixed(2)}\u00d7`,
-            'against plain weights');
+  if (slowdown)
+    addFigure('Slowdown, estimated', `${slowdown.toFixed(2)}\u00d7`,
+              'against plain weights');
 }
 
 // Tiles a rectangle with `items`, largest first. A strip along the short side
@@ -234,12 +237,12 @@ function describeArena({total, required, unknown_kernels}) {
 
 function drawCharts() {
   drawTreemap();
-  if (model.arena)
+  if (timeline)
     drawTimeline();
 }
 
 drawHeader();
-if (model.arena)
+if (timeline)
   byId('arena-note').textContent = describeArena(model.arena);
 else
   byId('arena').hidden = true;

@@ -72,13 +72,21 @@ static void addRunningCosts(Table &table, const ModelSummary &a,
     else if (a.arena || b.arena)
       table.addRow({label.str(), format(a), format(b)});
   };
+  if (b.arena && b.arena->isExact)
+    return addFigure("Arena", &ArenaSummary::total);
   addFigure("Arena (estimate)", &ArenaSummary::total);
   addFigure("Alternate memory", &ArenaSummary::alternateMemory);
-  table.addRow({"Slowdown (estimate)", formatSlowdown(a.slowdown),
-                formatSlowdown(b.slowdown)});
+  if (a.slowdown && b.slowdown)
+    table.addRow({"Slowdown (estimate)", formatSlowdown(*a.slowdown),
+                  formatSlowdown(*b.slowdown)});
 }
 
 static void printArenaNotes(raw_ostream &os, const ArenaSummary &arena) {
+  if (arena.isExact) {
+    os << "The arena is the planned memory of the method that needs the "
+          "most.\n";
+    return;
+  }
   os << "The arena is an estimate for a 64-bit host with reference kernels.\n";
   if (arena.required > arena.total)
     printParagraph(os, "Loading takes more than running: give the arena at "
@@ -184,7 +192,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
   printRuntimes(os, run.after);
   std::vector<std::string> added = findNewRegistrations(run.before, run.after);
   if (!added.empty())
-    printParagraph(os, "The firmware must add to its op resolver: " +
+    printParagraph(os, (run.after.format == "tflite"
+                            ? "The firmware must add to its op resolver: "
+                            : "A selective build must add: ") +
                            join(added, ", "));
   if (!run.arraySymbol.empty())
     os << "\nThe C array " << run.arraySymbol << " takes "
@@ -236,12 +246,18 @@ static void printLargestTensors(raw_ostream &os, const ModelSummary &model) {
 
 static void printRunningCosts(raw_ostream &os, const ModelSummary &model) {
   Table table("lr");
-  if (const std::optional<ArenaSummary> &arena = model.arena) {
+  const std::optional<ArenaSummary> &arena = model.arena;
+  if (arena && arena->isExact) {
+    table.addRow({"Arena", formatNumber(arena->total)});
+  } else if (arena) {
     table.addRow({"Arena (estimate)", formatNumber(arena->total)});
     table.addRow({"  of which permanent", formatNumber(arena->permanent)});
     table.addRow({"Alternate memory", formatNumber(arena->alternateMemory)});
   }
-  table.addRow({"Slowdown (estimate)", formatSlowdown(model.slowdown)});
+  if (model.slowdown)
+    table.addRow({"Slowdown (estimate)", formatSlowdown(*model.slowdown)});
+  else if (!arena)
+    return;
   os << '\n';
   table.print(os);
   if (model.arena) {
@@ -259,7 +275,9 @@ void crimp::printInspection(raw_ostream &os, const ModelSummary &model) {
   printRunningCosts(os, model);
   printRuntimes(os, model);
   if (!model.registrations.empty())
-    printParagraph(os, "The firmware's op resolver needs: " +
+    printParagraph(os, (model.format == "tflite"
+                            ? "The firmware's op resolver needs: "
+                            : "A selective build needs: ") +
                            join(model.registrations, ", "));
 }
 

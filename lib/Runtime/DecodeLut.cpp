@@ -22,7 +22,7 @@ static DecodeStatus lookUp(const DecodeJob job, unsigned width) {
 }
 
 DecodeStatus crimp::runtime::decodeLut(const DecodeJob &job) {
-  unsigned width = job.header.parameters & kLutWidthMask;
+  unsigned width = getLutWidth(job.header.parameters);
   if (width == 0)
     return DecodeStatus::BadHeader;
   return withElementType(job.layout.elementSize, [&](auto zero) {

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "crimp/Driver/Formats.h"
 #include "crimp/Driver/Pipelines.h"
 #include "crimp/Layout/OutputFiles.h"
-#include "crimp/Target/TFLite/TFLiteFile.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
@@ -16,19 +16,37 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
+#include <deque>
+
 using namespace mlir;
 using namespace crimp;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Action : uint8_t { ImportTFLite, ExportTFLite };
+struct Action {
+  const Format *format = nullptr;
+  bool isExport = false;
+};
+
+/// Offers --import-NAME and --export-NAME for each format.
+struct ActionParser : cl::parser<const Action *> {
+  explicit ActionParser(cl::Option &option) : parser(option) {
+    for (const Format &format : Format::getAll())
+      for (bool isExport : {false, true})
+        addLiteralOption(
+            names.emplace_back(
+                ((isExport ? "export-" : "import-") + format.name).str()),
+            &actions.emplace_back(Action{&format, isExport}),
+            isExport ? "From IR" : "To IR");
+  }
+
+  std::deque<std::string> names;
+  std::deque<Action> actions;
+};
 
 struct Flags {
-  cl::opt<Action> action{
-      cl::desc("Translation:"), cl::Required,
-      cl::values(
-          clEnumValN(Action::ImportTFLite, "import-tflite", ".tflite to IR"),
-          clEnumValN(Action::ExportTFLite, "export-tflite", "IR to .tflite"))};
+  cl::opt<const Action *, false, ActionParser> action{
+      "", cl::desc("Translation:"), cl::Required};
   cl::opt<std::string> input{cl::Positional, cl::desc("<input>"),
                              cl::init("-")};
   cl::opt<std::string> output{"o", cl::desc("The output file"), cl::init("-")};
@@ -47,7 +65,8 @@ static LogicalResult writeOutput(StringRef path,
 
 static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
                                 MLIRContext &context) {
-  OwningOpRef<ModuleOp> module = tfl::importModel(file, &context);
+  OwningOpRef<ModuleOp> module =
+      flags.action->format->importFile(file, &context, nullptr);
   if (!module)
     return failure();
   return writeOutput(flags.output, [&](raw_ostream &os) {
@@ -67,7 +86,7 @@ static LogicalResult exportFile(const Flags &flags,
   auto module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
     return failure();
-  FailureOr<Image> image = tfl::exportModel(*module);
+  FailureOr<Image> image = flags.action->format->exportFile(*module);
   if (failed(image))
     return failure();
   return writeOutput(flags.output, [&](raw_ostream &os) { image->write(os); });
@@ -93,7 +112,7 @@ int main(int argc, char **argv) {
   MLIRContext context(registry);
   context.loadAllAvailableDialects();
   context.printOpOnDiagnostic(false);
-  if (flags.action == Action::ExportTFLite)
+  if (flags.action->isExport)
     return failed(exportFile(flags, std::move(file), context));
 
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {

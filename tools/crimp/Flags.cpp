@@ -3,6 +3,8 @@
 #include "Flags.h"
 
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Layout/Placement.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
@@ -23,13 +25,15 @@ struct Flags {
   cl::SubCommand verify{"verify", "Check that two models compute the same"};
   cl::SubCommand inspect{"inspect", "Show where a model's bytes and arena go"};
   cl::SubCommand diff{"diff", "Compare the sizes of two models"};
+  cl::SubCommand pack{"pack",
+                      "Deduplicate, prune and align; move data between files"};
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
 
   cl::list<std::string> inputs{
       cl::Positional,    cl::desc("<model>..."), ours,
       cl::sub(compress), cl::sub(decompress),    cl::sub(verify),
-      cl::sub(inspect),  cl::sub(diff)};
+      cl::sub(inspect),  cl::sub(diff),          cl::sub(pack)};
   cl::opt<std::string> input{"input",
                              cl::desc("The model, as TFLM's tool takes it"),
                              cl::value_desc("file"), ours, cl::sub(compress)};
@@ -39,11 +43,13 @@ struct Flags {
       cl::value_desc("file"),
       ours,
       cl::sub(compress),
-      cl::sub(decompress)};
+      cl::sub(decompress),
+      cl::sub(pack)};
   cl::alias shortOutput{"o", cl::aliasopt(output)};
   cl::opt<std::string> target{
       "target",
-      cl::desc("tflm, tflm-reference or litert (default: by the model)"),
+      cl::desc(
+          "tflm, tflm-reference, litert or executorch (default: by the model)"),
       cl::value_desc("name"), ours, cl::sub(compress)};
   cl::opt<std::string> spec{
       "spec", cl::desc("Compress exactly the tensors that it lists"),
@@ -84,7 +90,30 @@ struct Flags {
                      cl::sub(compress),
                      cl::sub(inspect),
                      cl::sub(diff),
-                     cl::sub(verify)};
+                     cl::sub(verify),
+                     cl::sub(pack)};
+  cl::list<std::string> data{
+      "data", cl::desc("A file that holds the programs' external data"),
+      cl::value_desc("ptd"), ours, cl::sub(verify)};
+  cl::opt<std::string> externalData{
+      "external-data",
+      cl::desc("Move the programs' weights to this file; -o is then a folder"),
+      cl::value_desc("ptd"), ours, cl::sub(pack)};
+  cl::opt<std::string> segmentAlignment{
+      "segment-alignment",
+      cl::desc("Of each segment (default: as it was, or 128)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<std::string> constantAlignment{
+      "constant-alignment",
+      cl::desc("Of each constant (default: as it was, at least 16)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<std::string> delegateAlignment{
+      "delegate-alignment",
+      cl::desc("Of each inline blob (default: as it was, at least 16)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<bool> extractDelegates{"extract-delegate-segments",
+                                 cl::desc("Move delegates' blobs to segments"),
+                                 ours, cl::sub(pack)};
   cl::opt<std::string> html{"html",
                             cl::desc("Also write the report as a web page"),
                             cl::value_desc("file"), ours, cl::sub(inspect)};
@@ -114,14 +143,42 @@ static std::optional<int64_t> parseSize(StringRef text) {
   return int64_t(std::ldexp(number, shift));
 }
 
-/// NAME.compressed.tflite, as TFLM's tool has it.
+static bool isSameFile(StringRef a, StringRef b) {
+  return !a.empty() && getCanonicalPath(a) == getCanonicalPath(b);
+}
+
+/// NAME.compressed.tflite, as TFLM's tool has it, or NAME.compressed.pte.
 static std::string getDefaultOutput(StringRef input) {
   if (input == "-")
     return "-";
+  StringRef extension = input.ends_with(".pte") ? ".pte" : ".tflite";
   size_t nameStart = input.size() - sys::path::filename(input).size();
-  return (input.take_front(input.find(".tflite", nameStart)) +
-          ".compressed.tflite")
+  return (input.take_front(input.find(extension, nameStart)) + ".compressed" +
+          extension)
       .str();
+}
+
+static std::optional<PackOptions>
+getPackOptions(const Flags &flags, std::vector<std::string> inputs) {
+  PackOptions options{
+      std::move(inputs), flags.output, flags.externalData, {}, nullptr};
+  options.layout.extractDelegates = flags.extractDelegates;
+  for (auto [flag, alignment] :
+       {std::pair(&flags.segmentAlignment, &options.layout.segmentAlignment),
+        std::pair(&flags.constantAlignment, &options.layout.constantAlignment),
+        std::pair(&flags.delegateAlignment,
+                  &options.layout.delegateAlignment)}) {
+    if (!flag->getNumOccurrences())
+      continue;
+    *alignment = parseSize(*flag).value_or(0);
+    if (*alignment < 1 || *alignment > int64_t(kMaxAlignment))
+      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
+                        " is not a size from 1 to 1G");
+    if (flag != &flags.segmentAlignment && !isPowerOf2_64(*alignment))
+      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
+                        " is not a power of two");
+  }
+  return options;
 }
 
 static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
@@ -140,15 +197,16 @@ static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
        {&flags.output, &flags.spec, &flags.emitSpec, &flags.target})
     if (flag->getNumOccurrences() && flag->empty())
       return wrongUsage("--" + flag->ArgStr + " is empty");
-  if (!is_contained({"", "tflm", "tflm-reference", "litert"},
+  if (!is_contained({"", "tflm", "tflm-reference", "litert", "executorch"},
                     StringRef(options.target)))
     return wrongUsage("unknown target '" + options.target +
-                      "'; expected tflm, tflm-reference or litert");
+                      "'; expected tflm, tflm-reference, litert or executorch");
   for (const std::string &codec : options.codecs)
     if (codec != "none" && !symbolizeCodec(codec))
       return wrongUsage("unknown codec '" + codec +
                         "'; expected lut, huffman, prune or none");
-  if (options.emitSpec == options.output || options.emitSpec == options.input)
+  if (isSameFile(options.emitSpec, options.output) ||
+      isSameFile(options.emitSpec, options.input))
     return wrongUsage("--emit-spec names the same file as a model");
 
   for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
@@ -178,12 +236,12 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
     return std::nullopt;
 
   std::array subcommands = {&flags.compress, &flags.decompress, &flags.verify,
-                            &flags.inspect, &flags.diff};
+                            &flags.inspect,  &flags.diff,       &flags.pack};
   auto *chosen =
       find_if(subcommands, [](cl::SubCommand *sub) { return bool(*sub); });
   if (chosen == subcommands.end())
     return wrongUsage(
-        "expected a command: compress, decompress, verify, inspect "
+        "expected a command: compress, decompress, pack, verify, inspect "
         "or diff; see crimp --help");
 
   Invocation invocation{Command(chosen - subcommands.begin()),
@@ -192,17 +250,27 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
                         flags.html,
                         flags.json,
                         flags.verbose,
+                        {flags.data.begin(), flags.data.end()},
+                        {},
                         {}};
   if (!flags.input.empty())
     invocation.inputs.push_back(flags.input);
   bool takesTwo = flags.verify || flags.diff;
-  if (invocation.inputs.size() != (takesTwo ? 2 : 1))
+  if (flags.pack ? invocation.inputs.empty()
+                 : invocation.inputs.size() != (takesTwo ? 2 : 1))
     return wrongUsage((*chosen)->getName() + " takes " +
                       (takesTwo ? "two models" : "one model") + ", but got " +
                       Twine(invocation.inputs.size()));
-  if (flags.decompress && invocation.output.empty())
-    return wrongUsage("decompress needs -o");
-  if (invocation.html == invocation.inputs.front() && !invocation.html.empty())
+  if ((flags.decompress || flags.pack) && invocation.output.empty())
+    return wrongUsage((*chosen)->getName() + " needs -o");
+  if (flags.pack) {
+    std::optional<PackOptions> options =
+        getPackOptions(flags, invocation.inputs);
+    if (!options)
+      return std::nullopt;
+    invocation.pack = std::move(*options);
+  }
+  if (isSameFile(invocation.html, invocation.inputs.front()))
     return wrongUsage("--html names the model itself");
   if (flags.compress) {
     std::optional<CompressOptions> options =

@@ -7,7 +7,14 @@
 
 namespace crimp {
 
-enum class Command : uint8_t { Compress, Decompress, Verify, Inspect, Diff };
+enum class Command : uint8_t {
+  Compress,
+  Decompress,
+  Verify,
+  Inspect,
+  Diff,
+  Pack
+};
 
 struct Invocation {
   Command command = Command::Compress;
@@ -17,7 +24,9 @@ struct Invocation {
   std::string html;
   bool json = false;
   bool verbose = false;
+  std::vector<std::string> dataFiles;
   CompressOptions compress;
+  PackOptions pack;
 };
 
 /// Prints what is wrong, and returns nothing, if the usage is wrong.

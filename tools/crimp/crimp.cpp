@@ -68,8 +68,36 @@ static LogicalResult runCompress(MLIRContext &context, const Invocation &call) {
   return success();
 }
 
+static void drawProgress(StringRef path, uint64_t written, uint64_t total) {
+  constexpr uint64_t smallestShown = uint64_t{32} << 20;
+  constexpr size_t width = 30;
+  if (total < smallestShown)
+    return;
+  size_t filled = written * width / total;
+  llvm::errs() << llvm::formatv(
+      "\r[{0}{1}] {2,3}% {3}{4}", std::string(filled, '#'),
+      std::string(width - filled, ' '), written * 100 / total,
+      escapeForTerminal(path), written == total ? "\n" : "");
+}
+
+static LogicalResult runPack(MLIRContext &context, const Invocation &call) {
+  PackOptions options = call.pack;
+  if (llvm::errs().is_displayed())
+    options.progress = drawProgress;
+  FailureOr<PackSummary> summary = pack(context, options);
+  if (failed(summary))
+    return failure();
+  raw_ostream &os = options.output == "-" ? llvm::errs() : llvm::outs();
+  if (call.json)
+    printJSON(os, toJSON(*summary));
+  else
+    printPack(os, *summary);
+  return success();
+}
+
 static LogicalResult runVerify(MLIRContext &context, const Invocation &call) {
-  LogicalResult result = verify(context, call.inputs[0], call.inputs[1]);
+  LogicalResult result =
+      verify(context, call.inputs[0], call.inputs[1], call.dataFiles);
   if (call.json)
     printJSON(llvm::outs(),
               llvm::json::Object{{"equivalent", succeeded(result)}});
@@ -117,6 +145,8 @@ static LogicalResult run(MLIRContext &context, const Invocation &call) {
     return runVerify(context, call);
   case Command::Inspect:
     return runInspect(context, call);
+  case Command::Pack:
+    return runPack(context, call);
   case Command::Diff:
     return runDiff(context, call);
   }
@@ -134,5 +164,12 @@ int main(int argc, char **argv) {
   DiagnosticPrinter printer(call->verbose);
   ScopedDiagnosticHandler handler(
       &context, [&](Diagnostic &diagnostic) { printer.print(diagnostic); });
-  return failed(run(context, *call)) ? 1 : 0;
+  LogicalResult result = run(context, *call);
+  llvm::outs().flush();
+  if (std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    result = emitError(UnknownLoc::get(&context))
+             << "cannot write the report: " << error.message();
+  }
+  return failed(result) ? 1 : 0;
 }

@@ -10,11 +10,14 @@ namespace crimp {
 /// The distinct values of a tensor, as one table or as one table per channel.
 class LutCode {
 public:
+  /// TFLM's limit, and that of the format.
   static constexpr unsigned kMaxWidth = 7;
+  static constexpr unsigned kByteWidth = 8;
 
-  /// Fails if a table would need indices wider than `kMaxWidth`.
+  /// Fails if a table would need indices wider than `maxWidth`.
   static llvm::Expected<LutCode> build(const TensorView &tensor,
-                                       bool perChannel);
+                                       bool perChannel,
+                                       unsigned maxWidth = kMaxWidth);
 
   /// The narrowest index that reaches every value.
   unsigned getMinWidth() const;

@@ -8,6 +8,7 @@
 #ifndef CRIMP_DRIVER_COMMANDS_H
 #define CRIMP_DRIVER_COMMANDS_H
 
+#include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 #include "crimp/Report/Summary.h"
 
@@ -35,9 +36,24 @@ mlir::FailureOr<CompressionSummary> compress(mlir::MLIRContext &context,
 mlir::LogicalResult decompress(mlir::MLIRContext &context,
                                llvm::StringRef input, llvm::StringRef output);
 
-/// Succeeds if the two models compute the same.
+struct PackOptions {
+  std::vector<std::string> inputs;
+  /// A file; with `externalData`, also a folder.
+  std::string output;
+  std::string externalData;
+  et::SetLayoutPassOptions layout;
+  /// Gets an output's path, the bytes written so far, and its size.
+  std::function<void(llvm::StringRef, uint64_t, uint64_t)> progress;
+};
+
+mlir::FailureOr<PackSummary> pack(mlir::MLIRContext &context,
+                                  const PackOptions &options);
+
+/// Succeeds if the two models compute the same. `dataFiles` hold what programs
+/// keep outside.
 mlir::LogicalResult verify(mlir::MLIRContext &context, llvm::StringRef a,
-                           llvm::StringRef b);
+                           llvm::StringRef b,
+                           llvm::ArrayRef<std::string> dataFiles = {});
 
 mlir::FailureOr<ModelSummary> inspect(mlir::MLIRContext &context,
                                       llvm::StringRef path);

@@ -4,12 +4,13 @@
 #define CRIMP_DRIVER_PIPELINES_H
 
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace crimp {
 
-struct TFLitePipelineOptions {
+struct PipelineOptions {
   SetTargetPassOptions target;
   tfl::StripLevel strip = tfl::StripLevel::Safe;
   /// If set, it takes the planner's place.
@@ -20,12 +21,18 @@ struct TFLitePipelineOptions {
 /// `crimp-decompress-tflite`: back to whole layers and plain constants.
 void buildTFLiteDecompression(mlir::OpPassManager &pm);
 
-/// `crimp-compress-tflite` is these two in a row. The first ends with a plan on
-/// the constants, and the second carries it out.
-void buildTFLitePlanning(mlir::OpPassManager &pm,
-                         const TFLitePipelineOptions &options);
-void buildTFLiteEncoding(mlir::OpPassManager &pm,
-                         const TFLitePipelineOptions &options);
+/// `crimp-decompress-pte`.
+void buildProgramDecompression(mlir::OpPassManager &pm);
+
+/// `crimp-pack`, for a module of any format.
+void buildPacking(mlir::OpPassManager &pm,
+                  const et::SetLayoutPassOptions &layout);
+
+/// `crimp-compress-tflite` and `crimp-compress-pte` are these two in a row,
+/// told apart by the target. The first ends with a plan on the constants, and
+/// the second carries it out.
+void buildPlanning(mlir::OpPassManager &pm, const PipelineOptions &options);
+void buildEncoding(mlir::OpPassManager &pm, const PipelineOptions &options);
 
 void registerDialects(mlir::DialectRegistry &registry);
 void registerPassesAndPipelines();

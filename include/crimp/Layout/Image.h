@@ -23,11 +23,14 @@ public:
   /// Appends bytes that must outlive the image.
   void appendReference(llvm::ArrayRef<uint8_t> bytes);
   void appendOwned(std::vector<uint8_t> bytes);
+  void append(Image other);
   /// Appends zeros up to `offset`, which must not lie behind the end.
   void padTo(uint64_t offset);
 
   uint64_t size() const { return totalSize; }
-  void write(llvm::raw_ostream &os) const;
+  /// Tells `progress`, now and then, how many bytes have been written.
+  void write(llvm::raw_ostream &os,
+             llvm::function_ref<void(uint64_t)> progress = nullptr) const;
   std::vector<uint8_t> flatten() const;
 
 private:

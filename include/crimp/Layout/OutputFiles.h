@@ -9,6 +9,9 @@
 
 namespace crimp {
 
+/// The same for all spellings of one path, whether or not the file exists.
+std::string getCanonicalPath(llvm::StringRef path);
+
 /// Files written beside their destinations and renamed once all are complete.
 /// Without `commit`, or after a signal, every destination stays as it was.
 class OutputFiles {

@@ -9,6 +9,7 @@
 namespace crimp {
 
 void printInspection(llvm::raw_ostream &os, const ModelSummary &model);
+void printPack(llvm::raw_ostream &os, const PackSummary &run);
 void printDiff(llvm::raw_ostream &os, const ModelSummary &a,
                const ModelSummary &b);
 /// The table holds only the largest tensors unless `verbose` is set.
@@ -16,6 +17,7 @@ void printCompression(llvm::raw_ostream &os, const CompressionSummary &run,
                       bool verbose);
 
 llvm::json::Value toJSON(const ModelSummary &model);
+llvm::json::Value toJSON(const PackSummary &run);
 llvm::json::Value toJSON(const CompressionSummary &run);
 llvm::json::Value diffToJSON(const ModelSummary &a, const ModelSummary &b);
 

@@ -76,6 +76,8 @@ struct ArenaSummary {
   /// The operator that runs at each step; empty where none does.
   std::vector<std::string> steps;
   std::vector<ArenaBlock> blocks;
+  /// Set where the file states it, as a .pte does. Only the totals are known.
+  bool isExact = false;
 };
 
 struct RuntimeSupport {
@@ -97,10 +99,20 @@ struct ModelSummary {
   /// Absent where no runtime with an arena can load the file.
   std::optional<ArenaSummary> arena;
   /// Estimated inference time, over that of the model with plain weights.
-  double slowdown = 1;
+  std::optional<double> slowdown = 1;
   /// What the firmware registers, such as "AddConv2D()", in sorted order.
   std::vector<std::string> registrations;
   std::vector<RuntimeSupport> runtimes;
+};
+
+struct FileSize {
+  std::string path;
+  int64_t bytes = 0;
+};
+
+struct PackSummary {
+  std::vector<FileSize> inputs;
+  std::vector<FileSize> outputs;
 };
 
 struct CompressionSummary {

@@ -32,6 +32,11 @@ constexpr unsigned kLutWidthMask = 0x07;
 constexpr unsigned kLutAxisShift = 4;
 constexpr unsigned kLutNoAxis = 15;
 
+/// TFLM stops at 7 bits. crimp marks a width of 8 with the bit above them.
+constexpr unsigned getLutWidth(uint8_t parameters) {
+  return (parameters & 0x0F) == 8 ? 8 : parameters & kLutWidthMask;
+}
+
 /// Huffman parameters: the entry size, under the root width minus one.
 constexpr unsigned kHuffmanWideEntries = 0x01;
 constexpr unsigned kHuffmanRootShift = 4;

@@ -12,12 +12,14 @@ namespace {
 /// Each `write` method returns 0 once `failure` is set.
 class Writer {
 public:
-  explicit Writer(const reflection::Schema &schema) : schema(schema) {}
+  Writer(const reflection::Schema &schema, WriteOptions options)
+      : schema(schema), options(options) {}
 
   llvm::Expected<std::vector<uint8_t>> writeRoot(DictionaryAttr root) {
     uoffset_t offset = writeTable(root, *schema.root_table());
     if (!offset)
       return llvm::createStringError(failure);
+    builder.Pad(options.headerSize);
     builder.Finish(flatbuffers::Offset<void>(offset),
                    schema.file_ident()->c_str());
     const uint8_t *bytes = builder.GetBufferPointer();
@@ -66,6 +68,7 @@ private:
                                         const reflection::Field &field) const;
 
   const reflection::Schema &schema;
+  WriteOptions options;
   flatbuffers::FlatBufferBuilder builder;
   DenseMap<std::pair<Attribute, uintptr_t>, uoffset_t> written;
   std::string failure;
@@ -227,14 +230,18 @@ uoffset_t Writer::writeVector(Attribute value, const reflection::Field &field) {
     return fail("a FlatBuffer cannot hold 2 GiB");
 
   size_t size = flatbuffers::GetTypeSize(element);
-  builder.PreAlign(bytes->size(), std::max({size, getForcedAlignment(field),
-                                            sizeof(uoffset_t)}));
+  size_t forced = getForcedAlignment(field);
+  builder.PreAlign(
+      bytes->size(),
+      std::max({size, forced, forced ? options.payloadAlignment : 0,
+                sizeof(uoffset_t)}));
   builder.StartVector(bytes->size() / size, size);
   builder.PushBytes(bytes->data(), bytes->size());
   return builder.EndVector(bytes->size() / size);
 }
 
 llvm::Expected<std::vector<uint8_t>>
-crimp::writeFlatBuffer(const reflection::Schema &schema, DictionaryAttr root) {
-  return Writer(schema).writeRoot(root);
+crimp::writeFlatBuffer(const reflection::Schema &schema, DictionaryAttr root,
+                       WriteOptions options) {
+  return Writer(schema, options).writeRoot(root);
 }

@@ -41,10 +41,18 @@ readFlatBuffer(mlir::MLIRContext *context, const reflection::Schema &schema,
                llvm::ArrayRef<uint8_t> file,
                llvm::function_ref<void(const Extent &)> visit);
 
+struct WriteOptions {
+  /// Zeros to leave after the file identifier, for a header.
+  size_t headerSize = 0;
+  /// Raises the alignment of the vectors that have a forced one.
+  size_t payloadAlignment = 0;
+};
+
 /// Equal tables, vectors and strings are stored once, but for those that are
 /// wrapped in a `DistinctAttr`.
 llvm::Expected<std::vector<uint8_t>>
-writeFlatBuffer(const reflection::Schema &schema, mlir::DictionaryAttr root);
+writeFlatBuffer(const reflection::Schema &schema, mlir::DictionaryAttr root,
+                WriteOptions options = {});
 
 } // namespace crimp
 

@@ -3,6 +3,7 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Runtime/Ancillary.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -15,6 +16,8 @@ static ElementsAttr makeResource(MLIRContext *context, const Twine &name,
                                  AsmResourceBlob blob) {
   auto type = RankedTensorType::get({int64_t(blob.getData().size())},
                                     IntegerType::get(context, 8));
+  if (blob.getData().empty())
+    return DenseElementsAttr::get(type, ArrayRef<int8_t>());
   return DenseResourceElementsAttr::get(type, name.str(), std::move(blob));
 }
 
@@ -50,6 +53,30 @@ std::optional<ArrayRef<uint8_t>> crimp::getRawBytes(ElementsAttr data) {
     llvm::append_range(expanded, dense.getRawData());
   return asBytes(
       DenseI8ArrayAttr::get(data.getContext(), expanded).asArrayRef());
+}
+
+bool crimp::haveEqualContents(
+    Attribute a, Attribute b,
+    function_ref<bool(FlatSymbolRefAttr, FlatSymbolRefAttr)> isSameSymbol) {
+  if (!a || !b || a.getTypeID() != b.getTypeID() || (a == b && !isSameSymbol))
+    return a == b;
+  auto isEqual = [&](Attribute x, Attribute y) {
+    return haveEqualContents(x, y, isSameSymbol);
+  };
+  if (isSameSymbol && isa<FlatSymbolRefAttr>(a) && isa<FlatSymbolRefAttr>(b))
+    return isSameSymbol(cast<FlatSymbolRefAttr>(a), cast<FlatSymbolRefAttr>(b));
+  if (isa<DenseResourceElementsAttr>(a))
+    return getRawBytes(cast<ElementsAttr>(a)) ==
+           getRawBytes(cast<ElementsAttr>(b));
+  if (isa<ArrayAttr>(a))
+    return llvm::equal(cast<ArrayAttr>(a), cast<ArrayAttr>(b), isEqual);
+  if (!isa<DictionaryAttr>(a))
+    return a == b;
+  return llvm::equal(cast<DictionaryAttr>(a), cast<DictionaryAttr>(b),
+                     [&](NamedAttribute x, NamedAttribute y) {
+                       return x.getName() == y.getName() &&
+                              isEqual(x.getValue(), y.getValue());
+                     });
 }
 
 Expected<ElementLayout> crimp::getElementLayout(RankedTensorType type,
@@ -98,6 +125,20 @@ BufferOp BufferTable::lookup(ConstantOp constant) const {
   return symbols.lookup<BufferOp>(constant.getBufferAttr().getAttr());
 }
 
+BufferOp BufferTable::lookup(Attribute symbol) const {
+  auto reference = dyn_cast_if_present<FlatSymbolRefAttr>(symbol);
+  return reference ? symbols.lookup<BufferOp>(reference.getAttr()) : nullptr;
+}
+
+unsigned BufferTable::getLutWidth(const DecodedTensor &tensor) const {
+  ArrayRef<uint8_t> ancillary =
+      getBytes(tensor.ancillary).value_or(ArrayRef<uint8_t>());
+  if (ancillary.size() < sizeof(runtime::AncillaryHeader))
+    return 0;
+  return runtime::getLutWidth(
+      ancillary[offsetof(runtime::AncillaryHeader, parameters)]);
+}
+
 std::optional<ArrayRef<uint8_t>> BufferTable::getBytes(Value value) const {
   if (auto constant = value.getDefiningOp<ConstantOp>())
     return lookup(constant).getBytes();
@@ -110,6 +151,8 @@ Expected<TensorView> BufferTable::getView(ConstantOp constant,
       constant.getType(), constant.getChannelsOrSingle(), codec);
   if (!layout)
     return layout.takeError();
+  if (lookup(constant).getKey())
+    return createStringError("its bytes are in another file");
   if (layout->elementCount == 0)
     return createStringError("it has no elements");
   return TensorView{lookup(constant).getBytes(), std::move(*layout)};
@@ -139,24 +182,44 @@ BufferTable::evaluate(const DecodedTensor &tensor) const {
   return decode(bytesOf(tensor.stream), bytesOf(tensor.ancillary), *layout);
 }
 
-BufferOp BufferTable::create(Location loc, StringRef stem,
-                             std::vector<uint8_t> bytes, int64_t alignment) {
+BufferOp BufferTable::add(Location loc, StringRef stem, int64_t alignment) {
   std::string name;
   do
     name = (stem + Twine(nextNumber++)).str();
   while (symbols.lookup(name));
 
+  OpBuilder builder = OpBuilder::atBlockBegin(module.getBody());
+  if (last)
+    builder.setInsertionPointAfter(last);
+  last = BufferOp::create(builder, loc, name, alignment, ElementsAttr());
+  symbols.insert(last);
+  return last;
+}
+
+BufferOp BufferTable::create(Location loc, StringRef stem,
+                             std::vector<uint8_t> bytes, int64_t alignment) {
   // Moving a vector keeps its storage, which the deleter then owns.
   ArrayRef<uint8_t> storage = bytes;
   AsmResourceBlob blob = UnmanagedAsmResourceBlob::allocateInferAlign(
       storage, [owner = std::move(bytes)](void *, size_t, size_t) {});
+  BufferOp buffer = add(loc, stem, alignment);
+  buffer.setDataAttr(
+      makeResource(module.getContext(), buffer.getSymName(), std::move(blob)));
+  return buffer;
+}
 
-  OpBuilder builder = OpBuilder::atBlockBegin(module.getBody());
-  if (last)
-    builder.setInsertionPointAfter(last);
-  last = BufferOp::create(
-      builder, loc, name, alignment,
-      makeResource(module.getContext(), name, std::move(blob)));
-  symbols.insert(last);
-  return last;
+BufferOp BufferTable::refer(Location loc, StringRef stem,
+                            ArrayRef<uint8_t> bytes, int64_t alignment) {
+  BufferOp buffer = add(loc, stem, alignment);
+  buffer.setDataAttr(
+      referToBytes(module.getContext(), buffer.getSymName(), bytes));
+  return buffer;
+}
+
+BufferOp BufferTable::createExternal(Location loc, StringRef key,
+                                     uint64_t size) {
+  BufferOp buffer = add(loc, "external", /*alignment=*/16);
+  buffer.setKey(key);
+  buffer.setExternalSize(size);
+  return buffer;
 }

@@ -72,6 +72,13 @@ void CrimpDialect::initialize() {
 
 LogicalResult CrimpDialect::verifyOperationAttribute(Operation *op,
                                                      NamedAttribute attribute) {
+  if (attribute.getName() == kSegmentAlignmentAttr) {
+    auto alignment = dyn_cast<IntegerAttr>(attribute.getValue());
+    if (!alignment || !alignment.getValue().isStrictlyPositive())
+      return op->emitError(
+          "'crimp.segment_alignment' must be a positive integer");
+    return success();
+  }
   if (attribute.getName() != TargetAttr::kAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))
@@ -93,8 +100,8 @@ LogicalResult ChannelsAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                Codec codec, unsigned width, bool perChannel,
                                std::optional<int64_t> table, int64_t slice) {
-  if (codec == Codec::Lut && (width < 1 || width > LutCode::kMaxWidth))
-    return emitError() << "expected a width from 1 to " << LutCode::kMaxWidth
+  if (codec == Codec::Lut && (width < 1 || width > LutCode::kByteWidth))
+    return emitError() << "expected a width from 1 to " << LutCode::kByteWidth
                        << ", found " << width;
   if (codec != Codec::Lut && (width != 0 || perChannel))
     return emitError() << "only lut takes 'width' and 'per_channel'";
@@ -119,7 +126,7 @@ double CostsAttr::getDecodeNanoseconds(Codec codec,
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  StringAttr name, ArrayAttr codecs,
                                  ArrayAttr elementTypes, int64_t alignment,
-                                 CostsAttr costs) {
+                                 CostsAttr costs, bool byteTables) {
   for (Attribute codec : codecs) {
     auto text = dyn_cast<StringAttr>(codec);
     if (!text || !symbolizeCodec(text))
@@ -138,7 +145,20 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
   if (name == "litert")
     return get(context, b.getStringAttr(name), b.getArrayAttr({}),
                b.getArrayAttr({}), /*alignment=*/16,
-               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0));
+               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0),
+               /*byte_tables=*/false);
+  if (name == "executorch")
+    return get(
+        context, b.getStringAttr(name), b.getStrArrayAttr({"lut"}),
+        b.getTypeArrayAttr({b.getI1Type(), b.getI8Type(),
+                            b.getIntegerType(8, false), b.getI16Type(),
+                            b.getI32Type(), b.getI64Type(), b.getF16Type(),
+                            b.getBF16Type(), b.getF32Type(), b.getF64Type()}),
+        /*alignment=*/16,
+        CostsAttr::get(context, /*buffer_bytes=*/8, /*tensor_bytes=*/64,
+                       /*decode_bytes=*/0, /*pair_bytes=*/280,
+                       /*setup_bytes=*/160, 0, 0, 0),
+        /*byte_tables=*/true);
   if (name != "tflm" && name != "tflm-reference")
     return nullptr;
 
@@ -151,12 +171,17 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
       b.getStrArrayAttr({"lut", "huffman", "prune"}),
       b.getTypeArrayAttr({b.getI1Type(), b.getI8Type(), b.getI16Type(),
                           b.getI32Type(), b.getI64Type(), b.getF32Type()}),
-      /*alignment=*/16, costs);
+      /*alignment=*/16, costs, /*byte_tables=*/false);
 }
 
 TargetAttr TargetAttr::lookup(Operation *op) {
   Operation *module = isa<ModuleOp>(op) ? op : op->getParentOfType<ModuleOp>();
   return module ? module->getAttrOfType<TargetAttr>(kAttrName) : nullptr;
+}
+
+bool TargetAttr::supportsLutWidth(unsigned width) const {
+  return width != 0 &&
+         (getByteTables() ? 8 % width == 0 : width <= LutCode::kMaxWidth);
 }
 
 bool TargetAttr::supports(Codec codec) const {

@@ -37,6 +37,16 @@ LogicalResult crimp::detail::verifyOnePerResult(Operation *op, ArrayAttr array,
   return success();
 }
 
+uint64_t crimp::getSegmentAlignment(ModuleOp module) {
+  auto alignment = module->getAttrOfType<IntegerAttr>(kSegmentAlignmentAttr);
+  return alignment ? alignment.getValue().getLimitedValue() : 128;
+}
+
+void crimp::setSegmentAlignment(ModuleOp module, uint64_t alignment) {
+  module->setAttr(kSegmentAlignmentAttr,
+                  Builder(module).getI64IntegerAttr(int64_t(alignment)));
+}
+
 std::unique_ptr<RuntimeModel> RuntimeModel::create(ModuleOp module) {
   if (TargetAttr target = TargetAttr::lookup(module))
     for (Dialect *dialect : module->getContext()->getLoadedDialects())
@@ -51,21 +61,28 @@ std::unique_ptr<RuntimeModel> RuntimeModel::create(ModuleOp module) {
 //===----------------------------------------------------------------------===//
 
 ArrayRef<uint8_t> BufferOp::getBytes() {
-  return getRawBytes(getData()).value_or(ArrayRef<uint8_t>());
+  if (!getDataAttr())
+    return {};
+  return getRawBytes(getDataAttr()).value_or(ArrayRef<uint8_t>());
 }
 
 LogicalResult BufferOp::verify() {
   if (!llvm::isPowerOf2_64(getAlignment()))
     return emitOpError() << "expected an alignment that is a power of two, "
                          << "found " << getAlignment();
-  std::optional<ArrayRef<uint8_t>> bytes = getRawBytes(getData());
+  if (bool(getDataAttr()) == bool(getKeyAttr()) ||
+      bool(getKeyAttr()) != bool(getExternalSizeAttr()))
+    return emitOpError("expected either bytes, or an external key and a size");
+  if (getKeyAttr())
+    return success();
+  std::optional<ArrayRef<uint8_t>> bytes = getRawBytes(getDataAttr());
   if (!bytes)
     return emitOpError("has no bytes: expected a resource that was not elided, "
                        "or dense elements of whole bytes");
-  if (getByteSize(getData().getType()) != int64_t(bytes->size()))
+  if (getByteSize(getDataAttr().getType()) != int64_t(bytes->size()))
     return emitOpError() << "holds " << bytes->size()
                          << " bytes, which is not the size of "
-                         << getData().getType();
+                         << getDataAttr().getType();
   return success();
 }
 
@@ -95,7 +112,7 @@ LogicalResult ConstantOp::verifySymbolUses(SymbolTableCollection &symbols) {
     return emitOpError() << getBufferAttr() << " is not a crimp.buffer";
   if (getPlan() && (getOpaque() || buffer.getIsMutable()))
     return emitOpError("cannot have a plan: it is opaque or mutable");
-  size_t size = buffer.getBytes().size();
+  uint64_t size = buffer.getSize();
   if (getOpaque() || getByteSize(getType()) == int64_t(size))
     return success();
   InFlightDiagnostic error = emitOpError()
@@ -146,4 +163,17 @@ LogicalResult DecodeOp::verify() {
                          << " operands for " << getNumResults();
   return crimp::detail::verifyOnePerResult(*this, getChannelsAttr(),
                                            "channels");
+}
+
+//===----------------------------------------------------------------------===//
+// NamedDataOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult NamedDataOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto buffer =
+      symbols.lookupNearestSymbolFrom<BufferOp>(*this, getBufferAttr());
+  if (!buffer || buffer.getKey())
+    return emitOpError() << getBufferAttr()
+                         << " is not a crimp.buffer with bytes";
+  return success();
 }

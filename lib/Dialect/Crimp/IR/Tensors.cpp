@@ -2,6 +2,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 
+#include "crimp/Codec/Lut.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -141,6 +142,11 @@ findBrokenRule(OpResult result, const BufferTable &buffers, TargetAttr target) {
     return ("the target '" + target.getName().getValue() +
             "' does not decode its type with " + stringifyCodec(*codec))
         .str();
+
+  unsigned width = buffers.getLutWidth(tensor);
+  if (*codec == Codec::Lut &&
+      !(target ? target.supportsLutWidth(width) : width <= LutCode::kMaxWidth))
+    return "the runtime has no LUT of " + std::to_string(width) + " bits";
 
   Operation *next = decode->getNextNode();
   while (next && !runsOnDevice(next))

@@ -42,6 +42,8 @@ std::optional<std::string> crimp::whyNotEncodable(ConstantOp constant,
                                                   TargetAttr target) {
   if (target.getCodecs().empty())
     return "no codec is enabled for the target " + target.getName().str();
+  if (buffer.getKey())
+    return "its bytes are in another file; fold that in with crimp pack";
   if (buffer.getIsMutable())
     return "it is a variable, or shares its buffer with one";
   if (constant.getOpaque())

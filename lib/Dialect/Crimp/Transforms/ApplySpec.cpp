@@ -100,12 +100,13 @@ struct LutChoice {
 } // namespace
 
 /// Takes the tables that the entry states, or else the smaller kind that fits.
-static Expected<LutChoice> chooseLut(const SpecEntry &entry,
-                                     const TensorView &view) {
+static Expected<LutChoice>
+chooseLut(const SpecEntry &entry, const TensorView &view, TargetAttr target) {
   using Tables = SpecEntry::Tables;
-  if (entry.indexWidth < 1 || entry.indexWidth > LutCode::kMaxWidth)
-    return refuse("index_bitwidth {0} is not from 1 to {1}", entry.indexWidth,
-                  LutCode::kMaxWidth);
+  if (!llvm::isUInt<8>(entry.indexWidth) ||
+      !target.supportsLutWidth(entry.indexWidth))
+    return refuse("index_bitwidth {0} is not {1}", entry.indexWidth,
+                  target.getByteTables() ? "1, 2, 4 or 8" : "from 1 to 7");
   auto width = unsigned(entry.indexWidth);
   const ElementLayout &layout = view.layout;
   bool hasChannels = layout.channelCount > 1;
@@ -116,7 +117,8 @@ static Expected<LutChoice> chooseLut(const SpecEntry &entry,
                   layout.channelAxis, entry.axis);
 
   bool perChannel = hasChannels && entry.tables != Tables::PerTensor;
-  Expected<LutCode> code = LutCode::build(view, perChannel);
+  Expected<LutCode> code =
+      LutCode::build(view, perChannel, std::max(width, LutCode::kMaxWidth));
   if (!code || code->getMinWidth() > width) {
     std::string cause =
         code ? llvm::formatv("its {0} distinct values need {1} bits",
@@ -231,7 +233,7 @@ private:
         (entry.axis < 0 || entry.axis >= constant.getType().getRank()))
       return refuse("axis {0} is out of range for rank {1}", entry.axis,
                     constant.getType().getRank());
-    Expected<LutChoice> lut = chooseLut(entry, *view);
+    Expected<LutChoice> lut = chooseLut(entry, *view, target);
     if (!lut)
       return lut.takeError();
     auto width = unsigned(entry.indexWidth);

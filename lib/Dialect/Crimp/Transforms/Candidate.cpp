@@ -23,7 +23,8 @@ int64_t crimp::getAncillaryBytes(size_t size, TargetAttr target) {
 /// The LUT or prune coding that serves every one of `variants`, at the size of
 /// the largest.
 static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
-                                     const BufferTable &buffers, Codec codec,
+                                     const BufferTable &buffers,
+                                     TargetAttr target, Codec codec,
                                      bool perChannel) {
   Coding coding{codec,        0,  perChannel,
                 std::nullopt, {}, int64_t(variants.size())};
@@ -40,15 +41,34 @@ static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
       include(getPrunedSize(*view));
       continue;
     }
-    auto code = llvm::expectedToOptional(LutCode::build(*view, perChannel));
+    auto code = llvm::expectedToOptional(LutCode::build(
+        *view, perChannel,
+        target.getByteTables() ? LutCode::kByteWidth : LutCode::kMaxWidth));
     if (!code)
       return std::nullopt;
     coding.width = std::max(coding.width, code->getMinWidth());
     codes.push_back(std::move(*code));
   }
-  for (const LutCode &code : codes)
-    include(code.getSize(coding.width));
-  return coding;
+  if (codes.empty())
+    return coding;
+
+  // Where tables have a row for each byte, a small tensor gains from wide
+  // indices.
+  std::optional<Coding> best;
+  size_t elementSize = llvm::divideCeil(
+      ConstantOp(variants.front()).getType().getElementTypeBitWidth(), 8);
+  for (; coding.width <= LutCode::kByteWidth; ++coding.width) {
+    if (!target.supportsLutWidth(coding.width))
+      continue;
+    coding.size = {};
+    for (const LutCode &code : codes)
+      include(code.getSize(coding.width));
+    if (target.getByteTables() && coding.width != LutCode::kByteWidth)
+      coding.size.ancillary = elementSize * 256 * (8 / coding.width);
+    if (!best || coding.size.total() < best->size.total())
+      best = coding;
+  }
+  return best;
 }
 
 Candidate::Candidate(const AliasSet &aliases, const BufferTable &buffers,
@@ -74,7 +94,7 @@ Candidate::Candidate(const AliasSet &aliases, const BufferTable &buffers,
        {std::pair(Codec::Lut, false), std::pair(Codec::Lut, true),
         std::pair(Codec::Prune, false)})
     if (target.supports(codec))
-      if (auto coding = measure(variants, buffers, codec, perChannel))
+      if (auto coding = measure(variants, buffers, target, codec, perChannel))
         codings.push_back(*coding);
 
   if (!target.supports(Codec::Huffman) || elementTypes.size() != 1)

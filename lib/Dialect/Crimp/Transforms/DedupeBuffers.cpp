@@ -11,14 +11,27 @@ namespace crimp {
 using namespace mlir;
 using namespace crimp;
 
+/// Tells most buffers apart without reading them, which for a mapped file of
+/// gigabytes would take as long as writing it.
+static uint64_t getSample(ArrayRef<uint8_t> bytes) {
+  return size_t(llvm::hash_combine(bytes.size(), bytes.take_front(64),
+                                   bytes.take_back(64))) >>
+         1;
+}
+
 namespace {
 struct DedupeBuffers : crimp::impl::DedupeBuffersPassBase<DedupeBuffers> {
   void runOnOperation() override {
+    DenseMap<uint64_t, size_t> sampleCounts;
+    for (BufferOp buffer : getOperation().getOps<BufferOp>())
+      ++sampleCounts[getSample(buffer.getBytes())];
+
     DenseMap<ArrayRef<uint8_t>, BufferOp> firstWithBytes;
     DenseMap<Attribute, Attribute> replacements;
     for (BufferOp buffer :
          llvm::make_early_inc_range(getOperation().getOps<BufferOp>())) {
-      if (buffer.getIsMutable())
+      if (buffer.getIsMutable() || buffer.getKey() ||
+          sampleCounts[getSample(buffer.getBytes())] == 1)
         continue;
       BufferOp first =
           firstWithBytes.try_emplace(buffer.getBytes(), buffer).first->second;

@@ -57,8 +57,9 @@ private:
                      std::vector<uint8_t> bytes) {
     if (BufferOp buffer = bufferWithBytes.lookup(bytes))
       return buffer;
-    BufferOp buffer =
-        buffers.create(constant.getLoc(), stem, std::move(bytes), alignment);
+    BufferOp buffer = buffers.create(
+        constant.getLoc(), stem, std::move(bytes),
+        std::max(alignment, int64_t(buffers.lookup(constant).getAlignment())));
     return bufferWithBytes[buffer.getBytes()] = buffer;
   }
 
@@ -124,7 +125,9 @@ static Expected<Encoded> encode(const Job &job, PlanAttr plan) {
   if (plan.getCodec() == Codec::Huffman)
     return encodeHuffman(HuffmanCode(Histogram(job.view)), job.view);
 
-  Expected<LutCode> code = LutCode::build(job.view, plan.getPerChannel());
+  Expected<LutCode> code =
+      LutCode::build(job.view, plan.getPerChannel(),
+                     std::max(plan.getWidth(), LutCode::kMaxWidth));
   if (!code)
     return code.takeError();
   if (plan.getWidth() < code->getMinWidth())

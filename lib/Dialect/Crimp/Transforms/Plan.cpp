@@ -22,7 +22,8 @@ static void skip(ConstantOp constant, StringRef reason) {
 /// Whether some codec would save bytes if memory and time were free.
 static bool couldShrink(const Candidate &candidate, TargetAttr target) {
   int64_t cost =
-      target.getCosts().getDecodeBytes() * int64_t(candidate.reads.size());
+      target.getCosts().getSetupBytes() +
+      (target.getCosts().getDecodeBytes() * int64_t(candidate.reads.size()));
   for (const Coding &coding : candidate.codings)
     if (candidate.getSaving(coding, 1, target) > cost)
       return true;

@@ -131,8 +131,8 @@ private:
       else if (pieces > 1 || site.slicing.getCount() > 1)
         return std::nullopt;
       site.consumer = read.consumer;
-      site.tensors.push_back(
-          {read.constant, choice.coding.codec, choice.coding.table});
+      site.tensors.push_back({read.constant, choice.coding.codec,
+                              choice.coding.width, choice.coding.table});
       site.slicing = choice.slicing;
 
       SiteCost before = std::exchange(cost, problem.runtime.getCost(site));
@@ -278,7 +278,11 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   for (auto [candidate, slicings] :
        llvm::zip_equal(problem.candidates, problem.slicings)) {
     for (Candidate::Read read : candidate.reads) {
-      PlannedTensor tensor{read.constant, Codec::Lut, std::nullopt};
+      PlannedTensor tensor{read.constant, Codec::Lut,
+                           candidate.codings.empty()
+                               ? 1
+                               : std::max(candidate.codings.front().width, 1U),
+                           std::nullopt};
       for (Slicing slicing : slicings)
         offer({read.consumer, {tensor}, slicing});
       DecodeSite &site = everything[read.consumer];

@@ -37,7 +37,8 @@ struct SetTarget : crimp::impl::SetTargetPassBase<SetTarget> {
                     TargetAttr::get(&getContext(), target.getName(),
                                     ArrayAttr::get(&getContext(), kept),
                                     target.getElementTypes(),
-                                    target.getAlignment(), target.getCosts()));
+                                    target.getAlignment(), target.getCosts(),
+                                    target.getByteTables()));
   }
 };
 } // namespace

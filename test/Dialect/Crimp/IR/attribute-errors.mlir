@@ -25,13 +25,13 @@ module attributes {test.attr = #crimp.channels<count = 3, zero_points = [1, 2]>}
 
 // -----
 
-// expected-error @+1 {{expected a width from 1 to 7, found 0}}
+// expected-error @+1 {{expected a width from 1 to 8, found 0}}
 module attributes {test.attr = #crimp.plan<codec = lut>} {}
 
 // -----
 
-// expected-error @+1 {{expected a width from 1 to 7, found 8}}
-module attributes {test.attr = #crimp.plan<codec = lut, width = 8>} {}
+// expected-error @+1 {{expected a width from 1 to 8, found 9}}
+module attributes {test.attr = #crimp.plan<codec = lut, width = 9>} {}
 
 // -----
 

@@ -103,8 +103,9 @@ func.func @shared_huffman_table() -> (!t, !t) {
 
 // -----
 
-// New buffers take the target's alignment. The bytes are a mask from the top
-// bit down, and a 16-byte header followed by the values that are not zero.
+// New buffers take the target's alignment, unless the old one was stricter. The
+// bytes are a mask from the top bit down, and a 16-byte header followed by the
+// values that are not zero.
 // CHECK-LABEL: module @pruned_bytes
 // CHECK-NEXT: crimp.buffer @{{.+}} align 4 = dense_resource<[[STREAM:.+]]> : tensor<1xi8>
 // CHECK-NEXT: crimp.buffer @{{.+}} align 4 = dense_resource<[[VALUES:.+]]> : tensor<18xi8>
@@ -112,7 +113,7 @@ func.func @shared_huffman_table() -> (!t, !t) {
 // CHECK: [[VALUES]]: "0x01000000020100000100000000000000000000000507"
 module @pruned_bytes attributes {crimp.target = #crimp.target<
     name = "board", codecs = ["prune"], element_types = [i8], alignment = 4, costs = <>>} {
-  crimp.buffer @w align 16 = dense<[0, 5, 0, 0, 0, 0, 0, 7]> : tensor<8xi8>
+  crimp.buffer @w align 1 = dense<[0, 5, 0, 0, 0, 0, 0, 7]> : tensor<8xi8>
   func.func @main() -> tensor<8xi8> {
     %w = crimp.constant @w plan <codec = prune> : tensor<8xi8>
     return %w : tensor<8xi8>

@@ -17,6 +17,13 @@ mlir::ElementsAttr referToBytes(mlir::MLIRContext *context,
 /// The bytes of a resource or a `dense` attribute; nothing if it has none.
 std::optional<llvm::ArrayRef<uint8_t>> getRawBytes(mlir::ElementsAttr data);
 
+/// Equality that looks into resources, which are otherwise never equal, and
+/// leaves symbols to `isSameSymbol`, if it is given.
+bool haveEqualContents(
+    mlir::Attribute a, mlir::Attribute b,
+    llvm::function_ref<bool(mlir::FlatSymbolRefAttr, mlir::FlatSymbolRefAttr)>
+        isSameSymbol = nullptr);
+
 /// What `codec` needs to know of a tensor, or why it cannot hold that tensor.
 llvm::Expected<ElementLayout> getElementLayout(mlir::RankedTensorType type,
                                                ChannelsAttr channels,
@@ -28,11 +35,15 @@ public:
   explicit BufferTable(mlir::ModuleOp module);
 
   BufferOp lookup(ConstantOp constant) const;
+  /// Null unless `symbol` names a buffer.
+  BufferOp lookup(mlir::Attribute symbol) const;
   /// The bytes behind `value`; nothing unless it is a constant.
   std::optional<llvm::ArrayRef<uint8_t>> getBytes(mlir::Value value) const;
   llvm::Expected<TensorView> getView(ConstantOp constant, Codec codec) const;
 
   llvm::Expected<Codec> getCodec(const DecodedTensor &tensor) const;
+  /// The index width of a LUT; 0 if its header has none.
+  unsigned getLutWidth(const DecodedTensor &tensor) const;
   /// The bytes that the runtime would decode.
   llvm::Expected<std::vector<uint8_t>>
   evaluate(const DecodedTensor &tensor) const;
@@ -40,8 +51,15 @@ public:
   /// Adds a buffer after the others, named `stem` and a number.
   BufferOp create(mlir::Location loc, llvm::StringRef stem,
                   std::vector<uint8_t> bytes, int64_t alignment);
+  /// The same, for bytes that outlive the module.
+  BufferOp refer(mlir::Location loc, llvm::StringRef stem,
+                 llvm::ArrayRef<uint8_t> bytes, int64_t alignment);
+  BufferOp createExternal(mlir::Location loc, llvm::StringRef key,
+                          uint64_t size);
 
 private:
+  BufferOp add(mlir::Location loc, llvm::StringRef stem, int64_t alignment);
+
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
   BufferOp last;

@@ -20,6 +20,12 @@
 
 namespace crimp {
 
+constexpr llvm::StringLiteral kSegmentAlignmentAttr = "crimp.segment_alignment";
+
+/// What every segment of the module's file is aligned to; 128 unless it is set.
+uint64_t getSegmentAlignment(mlir::ModuleOp module);
+void setSegmentAlignment(mlir::ModuleOp module, uint64_t alignment);
+
 /// One result of a decode, and all that it is made from.
 struct DecodedTensor {
   mlir::Value stream;

@@ -70,7 +70,7 @@ def Crimp_ChannelsAttr : Crimp_Attr<"Channels", "channels"> {
     that the runtime would see, even where no codec can use them.
 
     ```mlir
-    #crimp.channels<axis = 3, count = 2, zero_points = array<i64: 4, -1>>
+    #crimp.channels<axis = 3, count = 2, zero_points = [4, -1]>
     ```
   }];
   let parameters = (ins
@@ -131,7 +131,9 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
   let summary = "The runtime that a module is compiled for";
   let description = [{
     Stands on the module as `crimp.target`. `crimp-set-target` fills it from a
-    preset. Consumers use `name` to say which operands may be decoded.
+    preset. Consumers use `name` to say which operands may be decoded. With
+    `byte_tables`, the runtime looks up whole bytes: a LUT's width divides 8, and
+    its table has a row for every byte.
 
     ```mlir
     #crimp.target<name = "tflm", codecs = ["lut"], element_types = [i8, f32],
@@ -143,7 +145,8 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
     "::mlir::ArrayAttr":$codecs,
     "::mlir::ArrayAttr":$element_types,
     "int64_t":$alignment,
-    Crimp_CostsAttr:$costs);
+    Crimp_CostsAttr:$costs,
+    DefaultValuedParameter<"bool", "false">:$byte_tables);
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kAttrName = "crimp.target";
@@ -154,6 +157,7 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
     /// The target of the module that is or holds `op`; null if it has none.
     static TargetAttr lookup(::mlir::Operation *op);
 
+    bool supportsLutWidth(unsigned width) const;
     bool supports(Codec codec) const;
     bool supports(::mlir::Type elementType) const;
   }];

@@ -18,23 +18,36 @@ def Crimp_BufferOp : Crimp_Op<"buffer",
   let description = [{
     Always private. Importers give the bytes as a resource over the mapped
     input; `dense` is accepted too. A `mutable` buffer is one that something
-    writes to, so it is never merged or encoded.
+    writes to, so it is never merged or encoded. Nor is an `external` one, whose
+    bytes lie under a key in another file.
 
     ```mlir
     crimp.buffer @w align 16 = dense<[5, -3, 5, 0]> : tensor<4xi8>
+    crimp.buffer @e align 16 external "linear.weight" size 4096
     ```
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
     ConfinedAttr<I64Attr, [IntPositive]>:$alignment,
-    ElementsAttr:$data,
-    UnitAttr:$is_mutable);
+    OptionalAttr<ElementsAttr>:$data,
+    UnitAttr:$is_mutable,
+    OptionalAttr<StrAttr>:$key,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$external_size);
   let assemblyFormat = [{
-    $sym_name (`mutable` $is_mutable^)? `align` $alignment `=` $data attr-dict
+    $sym_name (`mutable` $is_mutable^)? `align` $alignment (`=` $data^)?
+    (`external` $key^ `size` $external_size)? attr-dict
   }];
+  let builders = [
+    OpBuilder<(ins "::llvm::StringRef":$name, "uint64_t":$alignment,
+                   "::mlir::ElementsAttr":$data), [{
+      build($_builder, $_state, name, alignment, data, false, {}, {});
+    }]>,
+  ];
   let hasVerifier = 1;
   let extraClassDeclaration = [{
+    /// Empty if the buffer is external.
     ::llvm::ArrayRef<uint8_t> getBytes();
+    uint64_t getSize() { return getExternalSize().value_or(getBytes().size()); }
 
     ::mlir::SymbolTable::Visibility getVisibility() {
       return ::mlir::SymbolTable::Visibility::Private;
@@ -112,6 +125,29 @@ def Crimp_DecodeOp : Crimp_Op<"decode", [Crimp_RecordArray]> {
   let builders = [OpBuilder<(ins "::llvm::ArrayRef<DecodedTensor>":$tensors)>];
   let extraClassDeclaration = [{
     DecodedTensor getTensor(unsigned result);
+  }];
+}
+
+def Crimp_NamedDataOp : Crimp_Op<"named_data", [HasParent<"::mlir::ModuleOp">,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Bytes that a runtime looks up by key";
+  let description = [{
+    A root for pruning. Many keys may share a buffer, each with its own `layout`;
+    the buffer's offset in the file then meets all of their alignments, and the
+    module's `crimp.segment_alignment`. None need be a power of two.
+
+    ```mlir
+    crimp.named_data "bias" = @b align 48
+      layout {scalar_type = 6, sizes = array<i32: 4>, dim_order = array<i8: 0>}
+    ```
+  }];
+  let arguments = (ins
+    StrAttr:$key,
+    FlatSymbolRefAttr:$buffer,
+    ConfinedAttr<I64Attr, [IntPositive]>:$alignment,
+    OptionalAttr<DictionaryAttr>:$layout);
+  let assemblyFormat = [{
+    $key `=` $buffer `align` $alignment (`layout` $layout^)? attr-dict-with-keyword
   }];
 }
 

@@ -34,6 +34,7 @@ struct Slicing {
 struct PlannedTensor {
   ConstantOp constant;
   Codec codec = Codec::Lut;
+  unsigned width = 0;
   /// Tensors with the same number share their ancillary data.
   std::optional<size_t> table;
 };

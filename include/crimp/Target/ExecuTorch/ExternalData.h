@@ -1,0 +1,44 @@
+//===- ExternalData.h - Move bytes into and out of programs -----*- C++ -*-===//
+
+#ifndef CRIMP_TARGET_EXECUTORCH_EXTERNALDATA_H
+#define CRIMP_TARGET_EXECUTORCH_EXTERNALDATA_H
+
+#include "crimp/Target/NamedData/NamedData.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace crimp::et {
+
+/// The entries of the data files that one program is loaded with.
+using KeyMap = llvm::StringMap<const DataEntry *>;
+
+/// Makes `program` self-contained. Its external tensors get their bytes, and
+/// each key that none of them uses becomes its own named data.
+llvm::Error foldData(mlir::ModuleOp program, const KeyMap &keys);
+
+/// Gathers the bytes of several programs for one data file.
+class SharedData {
+public:
+  /// Call these for every input before the first `take`. Delegates find their
+  /// data by name, so such a key cannot be renamed. One that programs disagree
+  /// on stays inside each of them.
+  void reserveKeys(mlir::ModuleOp program);
+  llvm::Error addKey(const DataEntry &entry);
+
+  /// Moves the program's constants and named data here. The key of a tensor is
+  /// renamed if it is taken by other bytes.
+  llvm::Error take(mlir::ModuleOp program, const KeyMap &keys);
+
+  DataFile data;
+
+private:
+  /// Returns the key that the entry got.
+  std::string addTensor(DataEntry entry);
+
+  llvm::StringMap<size_t> indexOf;
+  /// The bytes of each key that programs hold; nothing where they disagree.
+  llvm::StringMap<std::optional<llvm::ArrayRef<uint8_t>>> reserved;
+};
+
+} // namespace crimp::et
+
+#endif // CRIMP_TARGET_EXECUTORCH_EXTERNALDATA_H

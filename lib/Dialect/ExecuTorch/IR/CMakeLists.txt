@@ -1,0 +1,6 @@
+add_crimp_library(CrimpExecuTorchDialect
+  Equivalence.cpp
+  ExecuTorchOps.cpp
+  ScratchModel.cpp
+  LINK CrimpDialect
+)

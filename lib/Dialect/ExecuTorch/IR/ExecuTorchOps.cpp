@@ -1,0 +1,161 @@
+//===- ExecuTorchOps.cpp - A thin carrier for programs --------------------===//
+
+#include "ScratchModel.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace crimp;
+using namespace crimp::et;
+
+#include "crimp/Dialect/ExecuTorch/IR/ExecuTorchDialect.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "crimp/Dialect/ExecuTorch/IR/ExecuTorchOps.cpp.inc"
+
+void ExecuTorchDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "crimp/Dialect/ExecuTorch/IR/ExecuTorchOps.cpp.inc"
+      >();
+  addInterfaces<ScratchModelProvider>();
+}
+
+LogicalResult InstructionOp::verify() {
+  size_t slotCount = getSlots().value_or(ArrayRef<int32_t>()).size();
+  if (slotCount != getNumOperands())
+    return emitOpError() << "expected " << getNumOperands()
+                         << " slots, one for each operand, found " << slotCount;
+  return success();
+}
+
+std::optional<std::string> InstructionOp::whyNotDecodable(OpOperand &operand,
+                                                          TargetAttr) {
+  if (getKind() == "DelegateCall")
+    return "a delegate reads it";
+  if (getKind() != "KernelCall")
+    return "a " + getKind().str() + " uses it, which can outlive a decode";
+
+  // Primitives such as et_view alias their operands, and a kernel of the
+  // application's own may keep a pointer.
+  StringRef callee = getCallee().value_or("");
+  if (!llvm::is_contained(
+          {"aten", "dim_order_ops", "quantized_decomposed", "cortex_m"},
+          callee.split("::").first))
+    return callee.str() + " may keep a reference to it";
+  ArrayRef<int32_t> args = Fields(getFields()).getVector<int32_t>("args");
+  if (!args.empty() &&
+      args.back() == getSlotsAttr()[operand.getOperandNumber()])
+    return callee.str() + " writes to it";
+  auto method = (*this)->getParentOfType<func::FuncOp>();
+  for (Fields device :
+       et::getFields(method).getTables("non_const_buffer_device"))
+    if (device.getInt("buffer_idx") == kScratchArena &&
+        device.has("device_type"))
+      return "the method's arena is not on the CPU";
+  return std::nullopt;
+}
+
+std::optional<std::string> ExposeOp::whyNotDecodable(OpOperand &, TargetAttr) {
+  return "it is an input or output of its method";
+}
+
+ProgramOp et::getProgram(ModuleOp module) {
+  auto programs = module.getOps<ProgramOp>();
+  return programs.empty() ? nullptr : *programs.begin();
+}
+
+Fields et::getFields(func::FuncOp method) {
+  return method->getAttr(kFieldsAttr);
+}
+
+void et::setFields(func::FuncOp method, const Fields &fields) {
+  method->setAttr(kFieldsAttr, fields.getAttr(method.getContext()));
+}
+
+Fields et::getTensor(const Fields &value) {
+  return value.getString("val_type") == "Tensor" ? value.getTable("val")
+                                                 : Fields();
+}
+
+DictionaryAttr et::makeValue(MLIRContext *context, StringRef kind,
+                             const Fields &fields) {
+  return Fields()
+      .set("val_type", StringAttr::get(context, kind))
+      .set("val", fields.getAttr(context))
+      .getAttr(context);
+}
+
+Type et::getElementType(MLIRContext *context, int64_t scalarType) {
+  Builder b(context);
+  auto ui = [&](unsigned width) { return b.getIntegerType(width, false); };
+  const std::pair<int64_t, Type> types[] = {
+      {0, ui(8)},
+      {1, b.getI8Type()},
+      {2, b.getI16Type()},
+      {3, b.getI32Type()},
+      {4, b.getI64Type()},
+      {5, b.getF16Type()},
+      {6, b.getF32Type()},
+      {7, b.getF64Type()},
+      {11, b.getI1Type()},
+      {12, b.getI8Type()},
+      {13, ui(8)},
+      {14, b.getI32Type()},
+      {15, b.getBF16Type()},
+      {22, ui(16)},
+      {23, b.getType<Float8E5M2Type>()},
+      {24, b.getType<Float8E4M3FNType>()},
+      {25, b.getType<Float8E5M2FNUZType>()},
+      {26, b.getType<Float8E4M3FNUZType>()},
+      {27, ui(16)},
+      {28, ui(32)},
+      {29, ui(64)}};
+  for (auto [code, type] : types)
+    if (code == scalarType)
+      return type;
+  return nullptr;
+}
+
+RankedTensorType et::getTensorType(MLIRContext *context, const Fields &tensor) {
+  Type element = getElementType(context, tensor.getInt("scalar_type"));
+  SmallVector<int64_t> shape(tensor.getVector<int32_t>("sizes"));
+  if (!element || llvm::any_of(shape, [](int64_t size) { return size < 0; }))
+    return nullptr;
+  auto type = RankedTensorType::get(shape, element);
+  return getByteSize(type) ? type : nullptr;
+}
+
+DictionaryAttr et::getLayout(MLIRContext *context, const Fields &tensor) {
+  return Fields()
+      .setInt(context, "scalar_type", tensor.getInt("scalar_type"))
+      .setVector(context, "sizes", tensor.getVector<int32_t>("sizes"))
+      .setVector(context, "dim_order", tensor.getVector<int8_t>("dim_order"))
+      .getAttr(context);
+}
+
+SmallVector<int32_t> et::getNamedValues(StringRef kind,
+                                        const Fields &instruction) {
+  auto field = [&](StringRef name) {
+    return int32_t(instruction.getInt(name));
+  };
+  if (kind == "MoveCall")
+    return {field("move_from"), field("move_to")};
+  if (kind == "JumpFalseCall")
+    return {field("cond_value_index")};
+  if (kind == "FreeCall")
+    return {field("value_index")};
+  return SmallVector<int32_t>(instruction.getVector<int32_t>("args"));
+}
+
+ArrayRef<int32_t> et::getListedTensors(const Fields &value) {
+  if (!value.getString("val_type").ends_with("TensorList"))
+    return {};
+  return value.getTable("val").getVector<int32_t>("items");
+}
+
+RecordAttr et::makeRecord(MLIRContext *context, int64_t slot,
+                          const Fields &tensor) {
+  auto name = tensor.getTable("extra_tensor_info")
+                  .get<StringAttr>("fully_qualified_name");
+  return RecordAttr::get(context, slot, name, tensor.getAttrOrNull(context));
+}

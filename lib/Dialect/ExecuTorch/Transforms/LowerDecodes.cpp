@@ -1,0 +1,314 @@
+//===- LowerDecodes.cpp - Decode with standard operators ------------------===//
+
+#include "Lookups.h"
+#include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
+#include "crimp/Runtime/Ancillary.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace crimp::et {
+#define GEN_PASS_DEF_LOWERDECODESPASS
+#include "crimp/Dialect/ExecuTorch/Transforms/Passes.h.inc"
+} // namespace crimp::et
+
+using namespace mlir;
+using namespace crimp;
+using namespace crimp::et;
+
+/// Row `v` holds the values that the byte `v` stands for, top bits first. Rows
+/// past the largest byte in `packed` are left out.
+static std::vector<uint8_t> buildRows(ArrayRef<uint8_t> packed,
+                                      ArrayRef<uint8_t> palette, unsigned width,
+                                      size_t elementSize) {
+  std::vector<uint8_t> rows;
+  for (unsigned byte = 0, last = *llvm::max_element(packed); byte <= last;
+       ++byte) {
+    for (unsigned shift = 8; shift != 0;) {
+      shift -= width;
+      size_t start = ((byte >> shift) & ((1U << width) - 1)) * elementSize;
+      if (start + elementSize <= palette.size())
+        llvm::append_range(rows, palette.slice(start, elementSize));
+      else
+        rows.resize(rows.size() + elementSize);
+    }
+  }
+  return rows;
+}
+
+namespace {
+/// One value of the method, however many consumers decode it.
+struct Weight {
+  DecodedTensor tensor;
+  unsigned width = 0;
+  /// The weights that some consumer reads together with it.
+  SmallVector<int32_t> companions;
+  std::optional<int64_t> offset;
+  Value packed;
+  Value table;
+  int32_t rowsSlot = 0;
+
+  LookupSizes getSizes() const { return {tensor.type, width}; }
+};
+
+class MethodLowering {
+public:
+  MethodLowering(func::FuncOp method, BufferTable &buffers,
+                 int64_t scratchStart)
+      : method(method), context(method.getContext()), buffers(buffers),
+        scratchStart(scratchStart), fields(getFields(method)),
+        values(fields.getTables("values")),
+        operators(fields.getTables("operators")) {}
+
+  LogicalResult run();
+
+private:
+  LogicalResult collect(InstructionOp consumer);
+  void place(int32_t slot, Weight &weight);
+  void addConstants(Weight &weight);
+  void lower(InstructionOp consumer);
+  void call(OpBuilder &builder, InstructionOp consumer, StringRef callee,
+            ArrayRef<int32_t> args, Value constant);
+
+  int32_t addValue(DictionaryAttr value) {
+    values.push_back(value);
+    return int32_t(values.size() - 1);
+  }
+  /// Scalars never change, and neither does a view of scratch space.
+  int32_t getSharedValue(StringRef kind, const Fields &value) {
+    auto [place, isNew] = shared.try_emplace(makeValue(context, kind, value));
+    return isNew ? place->second = addValue(place->first) : place->second;
+  }
+  Fields makeTensor(int64_t scalarType, ArrayRef<int32_t> sizes) const {
+    return Fields()
+        .setInt(context, "scalar_type", scalarType)
+        .setVector(context, "sizes", sizes)
+        .setVector(context, "dim_order",
+                   ArrayRef<int8_t>({0, 1}).take_front(sizes.size()));
+  }
+  Fields allocate(Fields tensor, int64_t offset, int64_t bytes) {
+    scratchEnd = std::max(scratchEnd, offset + bytes);
+    Fields allocation;
+    allocation.setInt(context, "memory_id", kScratchArena)
+        .setInt(context, "memory_offset_low", offset & UINT32_MAX)
+        .setInt(context, "memory_offset_high", offset >> 32);
+    return tensor.set("allocation_info", allocation.getAttr(context));
+  }
+
+  func::FuncOp method;
+  MLIRContext *context;
+  BufferTable &buffers;
+  int64_t scratchStart;
+  int64_t scratchEnd = 0;
+  Fields fields;
+  SmallVector<Attribute> values;
+  SmallVector<Attribute> operators;
+  DenseMap<DictionaryAttr, int32_t> shared;
+  llvm::MapVector<int32_t, Weight> weights;
+};
+} // namespace
+
+static SmallVector<int32_t> getDecodedSlots(InstructionOp consumer) {
+  SmallVector<int32_t> slots;
+  for (OpOperand &operand : consumer->getOpOperands())
+    if (operand.get().getDefiningOp<DecodeOp>())
+      slots.push_back(consumer.getSlotsAttr()[operand.getOperandNumber()]);
+  return slots;
+}
+
+LogicalResult MethodLowering::collect(InstructionOp consumer) {
+  for (OpOperand &operand : consumer->getOpOperands()) {
+    auto decode = operand.get().getDefiningOp<DecodeOp>();
+    if (!decode)
+      continue;
+    int32_t slot = consumer.getSlotsAttr()[operand.getOperandNumber()];
+    Weight &weight = weights[slot];
+    llvm::append_range(weight.companions, getDecodedSlots(consumer));
+    weight.tensor =
+        decode.getTensor(cast<OpResult>(operand.get()).getResultNumber());
+    weight.width = buffers.getLutWidth(weight.tensor);
+    size_t streamBytes =
+        buffers.lookup(weight.tensor.stream.getDefiningOp<ConstantOp>())
+            .getBytes()
+            .size();
+    if (size_t(slot) >= values.size() ||
+        weight.tensor.channels.getCount() != 1 ||
+        weight.tensor.type.getNumElements() > INT32_MAX || streamBytes == 0 ||
+        int64_t(streamBytes) != weight.getSizes().packedBytes)
+      return emitError(decode.getLoc())
+             << "cannot lower the decode of " << describeTensor(operand.get())
+             << ": it needs a slot, one channel, an exact stream and fewer "
+                "than 2^31 elements";
+  }
+  return success();
+}
+
+/// Takes the lowest address that is clear of the weight's companions.
+void MethodLowering::place(int32_t slot, Weight &weight) {
+  SmallVector<std::pair<int64_t, int64_t>> taken;
+  for (int32_t companion : weight.companions)
+    if (const Weight &other = weights[companion]; other.offset)
+      taken.emplace_back(*other.offset, other.getSizes().decodedBytes);
+  llvm::sort(taken);
+  LookupSizes sizes = weight.getSizes();
+  int64_t offset = scratchStart;
+  for (auto [start, bytes] : taken)
+    if (start < offset + sizes.decodedBytes)
+      offset = std::max(offset, start + bytes);
+  weight.offset = offset;
+
+  // The weight lies on the rows, which saves a reshape.
+  Fields tensor = weight.tensor.record.getFields();
+  values[slot] = makeValue(context, "Tensor",
+                           allocate(tensor, offset, sizes.decodedBytes));
+  Fields rows =
+      makeTensor(tensor.getInt("scalar_type"),
+                 {int32_t(sizes.packedBytes), int32_t(sizes.valuesPerByte)});
+  weight.rowsSlot =
+      getSharedValue("Tensor", allocate(rows, offset, sizes.decodedBytes));
+}
+
+void MethodLowering::addConstants(Weight &weight) {
+  auto stream = weight.tensor.stream.getDefiningOp<ConstantOp>();
+  auto ancillary = weight.tensor.ancillary.getDefiningOp<ConstantOp>();
+  BufferOp packed = buffers.lookup(stream);
+  size_t elementSize =
+      llvm::divideCeil(weight.tensor.type.getElementTypeBitWidth(), 8);
+  std::vector<uint8_t> rows =
+      buildRows(packed.getBytes(),
+                buffers.lookup(ancillary).getBytes().drop_front(
+                    sizeof(runtime::AncillaryHeader)),
+                weight.width, elementSize);
+
+  LookupSizes sizes = weight.getSizes();
+  OpBuilder builder(stream);
+  auto add = [&](BufferOp buffer, const Fields &tensor) {
+    int32_t slot = addValue(makeValue(context, "Null", {}));
+    return ConstantOp::create(
+        builder, stream.getLoc(), getTensorType(context, tensor), buffer,
+        RecordAttr::get(context, slot, {}, tensor.getAttr(context)));
+  };
+  weight.packed =
+      add(packed, makeTensor(kByteType, {int32_t(sizes.packedBytes)}));
+  Fields table =
+      makeTensor(Fields(weight.tensor.record.getFields()).getInt("scalar_type"),
+                 {int32_t(rows.size() / elementSize / sizes.valuesPerByte),
+                  int32_t(sizes.valuesPerByte)});
+  weight.table = add(buffers.create(stream.getLoc(), "rows", std::move(rows),
+                                    int64_t(packed.getAlignment())),
+                     table);
+}
+
+void MethodLowering::call(OpBuilder &builder, InstructionOp consumer,
+                          StringRef callee, ArrayRef<int32_t> args,
+                          Value constant) {
+  auto [name, overload] = callee.split('.');
+  Attribute entry = Fields()
+                        .set("name", builder.getStringAttr(name))
+                        .set("overload", builder.getStringAttr(overload))
+                        .getAttr(context);
+  if (!llvm::is_contained(operators, entry))
+    operators.push_back(entry);
+  Fields arguments;
+  arguments
+      .setInt(context, "op_index",
+              llvm::find(operators, entry) - operators.begin())
+      .setVector(context, "args", args);
+  InstructionOp::create(
+      builder, consumer.getLoc(), builder.getStringAttr("KernelCall"),
+      arguments.getAttr(context), builder.getStringAttr(callee), constant,
+      builder.getDenseI32ArrayAttr(args.front()), consumer.getFramesAttr());
+}
+
+void MethodLowering::lower(InstructionOp consumer) {
+  SmallVector<int32_t> slots = getDecodedSlots(consumer);
+  // The indices are dead after each look-up, so all go past the last weight.
+  int64_t indexOffset = 0;
+  for (int32_t slot : slots)
+    indexOffset =
+        std::max(indexOffset, weights[slot].offset.value_or(0) +
+                                  weights[slot].getSizes().decodedBytes);
+
+  OpBuilder builder(consumer);
+  auto slotOf = [](Value constant) {
+    return int32_t(getRecord(constant).getIndex().value_or(0));
+  };
+  for (int32_t slot : slots) {
+    const Weight &weight = weights[slot];
+    LookupSizes sizes = weight.getSizes();
+    int32_t no = getSharedValue("Bool", {});
+    int32_t none = getSharedValue("Null", {});
+    int32_t noPadding =
+        getSharedValue("Int", Fields().setInt(context, "int_val", -1));
+    int32_t indices = getSharedValue(
+        "Tensor", allocate(makeTensor(kInt32Type, {int32_t(sizes.packedBytes)}),
+                           indexOffset, sizes.indexBytes));
+    call(builder, consumer, kWiden,
+         {slotOf(weight.packed), no, none, indices, indices}, weight.packed);
+    call(builder, consumer, kLookUp,
+         {slotOf(weight.table), indices, noPadding, no, no, weight.rowsSlot,
+          weight.rowsSlot},
+         weight.table);
+  }
+
+  SmallVector<Value> constants;
+  SmallVector<int32_t> constantSlots;
+  for (auto [operand, slot] : llvm::zip_equal(
+           consumer.getConstants(), consumer.getSlotsAttr().asArrayRef())) {
+    if (!operand.getDefiningOp<DecodeOp>()) {
+      constants.push_back(operand);
+      constantSlots.push_back(slot);
+    }
+  }
+  consumer.getConstantsMutable().assign(constants);
+  consumer.setSlotsAttr(constants.empty()
+                            ? nullptr
+                            : builder.getDenseI32ArrayAttr(constantSlots));
+}
+
+LogicalResult MethodLowering::run() {
+  auto consumers = llvm::filter_to_vector(
+      method.getOps<InstructionOp>(),
+      [](InstructionOp op) { return !getDecodedSlots(op).empty(); });
+  if (consumers.empty())
+    return success();
+  for (InstructionOp consumer : consumers)
+    if (failed(collect(consumer)))
+      return failure();
+  for (auto &[slot, weight] : weights) {
+    place(slot, weight);
+    addConstants(weight);
+  }
+  for (InstructionOp consumer : consumers)
+    lower(consumer);
+  for (DecodeOp decode : llvm::make_early_inc_range(method.getOps<DecodeOp>()))
+    if (decode->use_empty())
+      decode.erase();
+
+  SmallVector<int64_t> arenas(
+      fields.getVector<int64_t>("non_const_buffer_sizes"));
+  arenas.resize(std::max<size_t>(arenas.size(), kScratchArena + 1));
+  arenas[kScratchArena] = scratchEnd;
+  setFields(method,
+            fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
+                .set("values", ArrayAttr::get(context, values))
+                .set("operators", ArrayAttr::get(context, operators)));
+  return success();
+}
+
+namespace {
+struct LowerDecodes : crimp::et::impl::LowerDecodesPassBase<LowerDecodes> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (llvm::Error error = checkDecodes(
+            module, TargetAttr::getPreset(&getContext(), kTargetName))) {
+      emitError(module.getLoc(), toString(std::move(error)));
+      return signalPassFailure();
+    }
+    BufferTable buffers(module);
+    int64_t scratchStart = getScratchStart(module);
+    for (auto method : module.getOps<func::FuncOp>())
+      if (failed(MethodLowering(method, buffers, scratchStart).run()))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,25 @@
+//===- DataInputs.h - The data files on a command line ----------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DRIVER_DATAINPUTS_H
+#define CRIMP_LIB_DRIVER_DATAINPUTS_H
+
+#include "Model.h"
+
+namespace crimp {
+
+struct DataInput {
+  const Model *file;
+  DataFile data;
+  /// The program that it follows on the command line, if any.
+  const Model *follows = nullptr;
+};
+
+/// The keys that `program` sees. Where files disagree on one, it takes the file
+/// with its own stem, or else one that follows it. A key that is still in doubt
+/// is an error if the program needs it or `needsAll` is set.
+mlir::FailureOr<et::KeyMap> selectKeys(llvm::ArrayRef<DataInput> inputs,
+                                       const Model &program, bool needsAll);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DRIVER_DATAINPUTS_H

@@ -1,0 +1,293 @@
+//===- Pack.cpp - Deduplicate, prune, align and move data -----------------===//
+
+#include "DataInputs.h"
+#include "crimp/Driver/Commands.h"
+#include "crimp/Driver/Pipelines.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+#include <deque>
+#include <numeric>
+
+using namespace mlir;
+using namespace crimp;
+namespace path = llvm::sys::path;
+
+/// Outputs up to this size are read back and compared. That takes a copy in
+/// memory, which larger ones are streamed to avoid.
+constexpr uint64_t kLargestVerified = uint64_t{64} << 20;
+
+namespace {
+struct Output {
+  std::string path;
+  const Format *format;
+  OwningOpRef<ModuleOp> module;
+  /// The program or model that it must equal, and the keys that that saw.
+  const Model *source = nullptr;
+  et::KeyMap keys;
+  Image image;
+};
+
+class Packer {
+public:
+  Packer(MLIRContext &context, const PackOptions &options)
+      : context(context), options(options) {}
+
+  LogicalResult read();
+  LogicalResult link();
+  LogicalResult layOut();
+  LogicalResult verify();
+  FailureOr<PackSummary> write();
+
+private:
+  InFlightDiagnostic refuse() { return emitError(UnknownLoc::get(&context)); }
+  Output &addProgram(const Model &program, StringRef outputPath) {
+    return outputs.emplace_back(Output{outputPath.str(),
+                                       &program.getFormat(),
+                                       program.getModule().clone(),
+                                       &program,
+                                       {},
+                                       {}});
+  }
+  LogicalResult addData(DataFile data, StringRef outputPath);
+  LogicalResult foldProgram();
+  LogicalResult mergeData();
+  LogicalResult shareData();
+
+  MLIRContext &context;
+  const PackOptions &options;
+  std::deque<Model> files;
+  SmallVector<const Model *> programs;
+  std::vector<DataInput> dataInputs;
+  std::deque<Output> outputs;
+};
+} // namespace
+
+static LogicalResult emitIn(const Model &file, llvm::Error error) {
+  return error
+             ? emitError(file.getModule().getLoc(), toString(std::move(error)))
+             : success();
+}
+
+LogicalResult Packer::read() {
+  for (const std::string &input : options.inputs) {
+    FailureOr<Model> model = Model::read(context, input);
+    if (failed(model))
+      return failure();
+    const Model &file = files.emplace_back(std::move(*model));
+    if (file.getFormat().kind == Format::TFLite &&
+        (options.inputs.size() > 1 || !options.externalData.empty()))
+      return emitError(file.getModule().getLoc(),
+                       "a TFLite model can only be packed by itself");
+    if (file.getFormat().kind != Format::Data) {
+      programs.push_back(&file);
+      continue;
+    }
+    // Wherever a key goes, it keeps the alignment of its file's segments.
+    DataFile data = getNamedData(file.getModule());
+    if (options.layout.segmentAlignment == 0)
+      for (DataEntry &entry : data.entries)
+        entry.alignment = std::lcm(entry.alignment, data.segmentAlignment);
+    dataInputs.push_back(
+        {&file, std::move(data), programs.empty() ? nullptr : programs.back()});
+  }
+  return success();
+}
+
+LogicalResult Packer::addData(DataFile data, StringRef outputPath) {
+  const Format *format = Format::fromExtension(outputPath);
+  if (!format)
+    format = programs.empty() ? &files.front().getFormat()
+                              : Format::fromExtension("data.ptd");
+  if (format->kind != Format::Data)
+    return refuse() << outputPath
+                    << ": data goes in a .ptd or a .safetensors file";
+  Location loc = FileLineColLoc::get(&context, outputPath, 0, 0);
+  outputs.push_back(
+      {outputPath.str(), format, createDataModule(loc, data), nullptr, {}, {}});
+  return success();
+}
+
+LogicalResult Packer::foldProgram() {
+  const Model &program = *programs.front();
+  const Format *format = Format::fromExtension(options.output);
+  if (format && format != &program.getFormat())
+    return refuse() << options.output << ": " << program.getPath()
+                    << " can only be written as ." << program.getFormat().name
+                    << (format->kind == Format::Data
+                            ? "; move its data out with --external-data"
+                            : "");
+  Output &output = addProgram(program, options.output);
+  if (dataInputs.empty())
+    return success();
+  FailureOr<et::KeyMap> keys =
+      selectKeys(dataInputs, program, /*needsAll=*/true);
+  if (failed(keys))
+    return failure();
+  output.keys = std::move(*keys);
+  return emitIn(program, et::foldData(*output.module, output.keys));
+}
+
+LogicalResult Packer::mergeData() {
+  et::SharedData merged;
+  merged.data.segmentAlignment = 0;
+  for (const DataInput &input : dataInputs) {
+    merged.data.segmentAlignment =
+        std::gcd(merged.data.segmentAlignment, input.data.segmentAlignment);
+    if (!merged.data.notes)
+      merged.data.notes = input.data.notes;
+    else if (input.data.notes && input.data.notes != merged.data.notes)
+      emitWarning(input.file->getModule().getLoc(),
+                  "its __metadata__ is left out for that of an earlier input");
+    for (const DataEntry &entry : input.data.entries)
+      if (failed(emitIn(*input.file, merged.addKey(entry))))
+        return failure();
+  }
+  return addData(std::move(merged.data), options.output);
+}
+
+LogicalResult Packer::shareData() {
+  bool isFile = programs.size() == 1 && Format::fromExtension(options.output) ==
+                                            &programs.front()->getFormat();
+  auto inFolder = [&](StringRef name) {
+    SmallString<128> result(isFile ? path::parent_path(options.output)
+                                   : StringRef(options.output));
+    path::append(result, name);
+    return std::string(result);
+  };
+
+  et::SharedData shared;
+  DenseSet<const DataEntry *> usedByTensors;
+  for (const Model *program : programs) {
+    Output &output = addProgram(
+        *program,
+        isFile ? options.output : inFolder(path::filename(program->getPath())));
+    FailureOr<et::KeyMap> keys =
+        selectKeys(dataInputs, *program, /*needsAll=*/false);
+    // Constants take the alignment that was asked for with them.
+    auto setLayout = [&](OpPassManager &pm) {
+      pm.addPass(et::createSetLayoutPass(options.layout));
+    };
+    if (failed(keys) || failed(runPipeline(*output.module, setLayout)))
+      return failure();
+    output.keys = std::move(*keys);
+    shared.reserveKeys(*output.module);
+    for (BufferOp buffer : output.module->getOps<BufferOp>())
+      if (buffer.getKey())
+        usedByTensors.insert(output.keys.lookup(buffer.getKeyAttr()));
+  }
+
+  for (const DataInput &input : dataInputs)
+    for (const DataEntry &entry : input.data.entries)
+      if (!usedByTensors.contains(&entry) &&
+          failed(emitIn(*input.file, shared.addKey(entry))))
+        return failure();
+  for (Output &output : outputs)
+    if (failed(
+            emitIn(*output.source, shared.take(*output.module, output.keys))))
+      return failure();
+  return addData(std::move(shared.data),
+                 path::has_parent_path(options.externalData)
+                     ? options.externalData
+                     : inFolder(options.externalData));
+}
+
+LogicalResult Packer::link() {
+  if (!options.externalData.empty())
+    return programs.empty()
+               ? refuse() << "--external-data needs a program among the inputs"
+               : shareData();
+  if (programs.size() > 1)
+    return refuse()
+           << "several programs can only be packed with --external-data";
+  return programs.empty() ? mergeData() : foldProgram();
+}
+
+LogicalResult Packer::layOut() {
+  llvm::StringSet<> paths;
+  for (Output &output : outputs) {
+    if (!paths.insert(getCanonicalPath(output.path)).second)
+      return refuse() << output.path << ": two outputs would have this name";
+    if (failed(runPipeline(*output.module, [&](OpPassManager &pm) {
+          buildPacking(pm, options.layout);
+        })))
+      return failure();
+    FailureOr<Image> image = output.format->exportFile(*output.module);
+    if (failed(image))
+      return failure();
+    output.image = std::move(*image);
+  }
+  return success();
+}
+
+LogicalResult Packer::verify() {
+  uint64_t total = 0;
+  for (const Output &output : outputs)
+    total += output.image.size();
+  if (total > kLargestVerified)
+    return success();
+
+  // The data file comes last, and the programs need its keys.
+  constexpr llvm::StringLiteral failure =
+      "internal error, nothing was written: the result differs from the input";
+  std::deque<Model> results;
+  DataFile data;
+  et::KeyMap keys;
+  for (Output &output : llvm::reverse(outputs)) {
+    FailureOr<Model> result = Model::reread(context, output.image, output.path);
+    if (failed(result))
+      return mlir::failure();
+    const Model &model = results.emplace_back(std::move(*result));
+    if (output.source) {
+      if (failed(
+              output.source->verifyAgainst(model, failure, output.keys, keys)))
+        return mlir::failure();
+      continue;
+    }
+    if (llvm::Error error =
+            et::checkEquivalent(*output.module, model.getModule()))
+      return refuse() << failure << ": " << toString(std::move(error));
+    data = getNamedData(model.getModule());
+    for (const DataEntry &entry : data.entries)
+      keys[entry.key] = &entry;
+  }
+  return success();
+}
+
+FailureOr<PackSummary> Packer::write() {
+  PackSummary summary;
+  for (const Model &file : files)
+    summary.inputs.push_back({file.getPath().str(), file.size()});
+  if (!options.externalData.empty())
+    if (StringRef folder = path::parent_path(outputs.front().path);
+        !folder.empty())
+      if (std::error_code error = llvm::sys::fs::create_directories(folder))
+        return refuse() << folder
+                        << ": cannot create the folder: " << error.message();
+
+  OutputFiles pending;
+  for (const Output &output : outputs) {
+    summary.outputs.push_back({output.path, int64_t(output.image.size())});
+    auto progress = [&](uint64_t written) {
+      if (options.progress)
+        options.progress(output.path, written, output.image.size());
+    };
+    if (failed(
+            emitIfError(context, pending.add(output.path, [&](raw_ostream &os) {
+              output.image.write(os, progress);
+            }))))
+      return failure();
+  }
+  if (failed(emitIfError(context, pending.commit())))
+    return failure();
+  return summary;
+}
+
+FailureOr<PackSummary> crimp::pack(MLIRContext &context,
+                                   const PackOptions &options) {
+  Packer packer(context, options);
+  if (failed(packer.read()) || failed(packer.link()) ||
+      failed(packer.layOut()) || failed(packer.verify()))
+    return failure();
+  return packer.write();
+}

@@ -1,0 +1,5 @@
+add_crimp_library(CrimpTargetNamedData
+  NamedData.cpp
+  Safetensors.cpp
+  LINK CrimpExecuTorchDialect CrimpLayout
+)
