@@ -1,5 +1,7 @@
 """Every alignment holds as an offset from the start of the file."""
 
+import math
+
 import pytest
 from support import ptd, pte, variants
 
@@ -67,13 +69,30 @@ def test_moved_constants(crimp, programs, flag, alignment):
     assert_aligned(ptd.key_offsets(data).values(), alignment)
 
 
-def test_defaults(crimp, programs):
-    """The input is aligned to less than them."""
-    loose = {"segment_alignment": 4, "constant_tensor_alignment": 4}
-    source = crimp.file(variants.with_named_data(programs["i8"].path, ENTRIES, **loose))
-    path = crimp.pack(source)
-    assert_aligned(pte.segment_offsets(path), 128)
-    assert_aligned(pte.constant_offsets(path), 16)
+def test_an_input_without_segments_gets_the_defaults(crimp, programs):
+    source = crimp.file(variants.with_inline_constants(programs["i8"].path))
+    assert_aligned(pte.segment_offsets(crimp.pack(source)), 128)
+
+
+def test_constants_get_at_least_the_default(crimp, programs):
+    packed = pte.dump(pte.load(programs["i8"].path), constant_tensor_alignment=1)
+    assert_aligned(pte.constant_offsets(crimp.pack(crimp.file(packed))), 16)
+
+
+@pytest.mark.parametrize(("first", "second"), [(16, 4096), (16384, 128), (3, 7)])
+def test_keys_may_ask_for_any_alignment(crimp, first, second):
+    ir = f"""
+        crimp.buffer @before align 1 = dense<[1, 2]> : tensor<2xi8>
+        crimp.buffer @shared align 1 = dense<[3, 4, 5]> : tensor<3xi8>
+        crimp.named_data "before" = @before align 1
+        crimp.named_data "first" = @shared align {first}
+        crimp.named_data "second" = @shared align {second}
+    """
+    path = crimp.from_ir(crimp.file(ir, ".mlir"), ".ptd")
+    offsets = ptd.key_offsets(path)
+    assert offsets["first"] == offsets["second"]
+    assert_aligned([offsets["first"]], math.lcm(first, second, 128))
+    assert ptd.load(path)["second"].data == bytes([3, 4, 5])
 
 
 def test_asking_for_less_removes_padding(crimp):

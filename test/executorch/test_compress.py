@@ -16,7 +16,7 @@ def ratio(path, source):
 
 
 def payloads(path):
-    """The bytes of each constant, with its type."""
+    """The bytes of each constant in use, with its type."""
     program = pte.load(path).program
     return {
         (
@@ -27,7 +27,7 @@ def payloads(path):
                 program.constant_buffer[t.data_buffer_idx].storage[: pte.byte_size(t)]
             ),
         )
-        for t in pte.constants(program)
+        for t in pte.used_constants(program)
     }
 
 

@@ -78,7 +78,7 @@ def test_a_key_that_two_data_files_dispute_is_refused(crimp, programs):
     assert any(key in message for key in pte.external_keys(first.path))
 
 
-def test_clashing_delegate_keys_are_refused(crimp, programs):
+def test_clashing_delegate_keys_stay_in_their_programs(crimp, programs):
     """A delegate's blob holds its keys, out of a renaming's reach."""
     sources = [
         crimp.file(
@@ -88,8 +88,11 @@ def test_clashing_delegate_keys_are_refused(crimp, programs):
         )
         for seed in range(2)
     ]
-    flag = "--external-data=shared.ptd"
-    assert "disputed" in crimp.refusal("pack", *sources, flag, suffix="")
+    folder, data = crimp.split(*sources)
+    # The runtime would prefer the data file's bytes to the program's own.
+    assert "disputed" not in ptd.load(data)
+    for source in sources:
+        assert pte.named_data(folder / source.name) == pte.named_data(source)
 
 
 def test_the_data_goes_beside_a_single_program(crimp, programs, assert_runs_like):

@@ -66,13 +66,10 @@ def test_alignment_shows_as_padding(crimp, programs):
 def test_tensor_rows(crimp, programs):
     path, report = crimp.compress(programs["mlp"].path)
     for rows in (report["tensors"], crimp.json("inspect", path)["tensors"]):
-        encoded = [row for row in rows if row["codec"] == "lut"]
-        assert sorted(row["type"] for row in encoded) == [
-            "256x256xf32",
-            "256x256xf32",
-            "64x256xf32",
-        ]
-        for row in encoded:
+        matrices = [row for row in rows if row["type"].endswith("x256xf32")]
+        assert sorted(row["plain_bytes"] for row in matrices) == [65536, 262144, 262144]
+        for row in matrices:
+            assert row["codec"] == "lut"
             assert row["stored_bytes"] == row["plain_bytes"] // 8 + 256 * 2 * 4
 
 
@@ -80,7 +77,8 @@ def test_diff_lists_the_encoded_weights(crimp, programs):
     source = programs["mlp"].path
     path, _ = crimp.compress(source)
     rows = crimp.json("diff", source, path)["tensors"]
-    assert [(r["a"]["codec"], r["b"]["codec"]) for r in rows] == [("none", "lut")] * 3
+    assert {(r["a"]["codec"], r["b"]["codec"]) for r in rows} == {("none", "lut")}
+    assert len(rows) == pte.operators(path).count("aten::embedding")
     sizes = {source.stat().st_size, path.stat().st_size}
     assert sizes <= numbers(crimp.run("diff", source, path).stdout)
 

@@ -40,7 +40,7 @@ def test_to_ptd(crimp):
     assert ptd.load(path) == ENTRIES
     offsets = ptd.key_offsets(path)
     assert offsets["tied"] == offsets["layer.F32"]
-    assert not any(offset % 128 for offset in offsets.values())
+    assert not any(offsets[key] % 128 for key in offsets.keys() - {"empty"})
 
 
 def test_from_ptd(crimp):

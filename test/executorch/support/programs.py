@@ -21,8 +21,9 @@ from .networks import Weighted, mlp, squares, weight
 RUNS = 4
 SMALL = (64, 96, 64)
 LARGE = (256, 256, 256, 64)
-# Odd, so that the last packed byte is partly filled at every width below 8.
-ODD_SHAPE = (129, 127)
+# Odd, so that the last packed byte is partly filled at every width below 8, and
+# large enough to pay for the table of any width.
+ODD_SHAPE = (255, 257)
 DISTINCT = {1: 2, 2: 3, 4: 16, 8: 200}
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "i8": torch.int8}
 

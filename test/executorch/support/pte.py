@@ -90,6 +90,22 @@ def constants(program):
     ]
 
 
+def used_constants(program):
+    """Those that an instruction, a list or a method's outputs refer to."""
+    used = set()
+    for plan in program.execution_plan:
+        indices = list(plan.outputs)
+        for chain in plan.chains:
+            for call in (instruction.instr_args for instruction in chain.instructions):
+                moves = isinstance(call, schema.MoveCall)
+                indices += [call.move_from] if moves else getattr(call, "args", [])
+        for value in plan.values:
+            if isinstance(value.val, schema.TensorList | schema.OptionalTensorList):
+                indices += [index for index in value.val.items if index >= 0]
+        used |= {id(plan.values[index].val) for index in indices}
+    return [tensor for tensor in constants(program) if id(tensor) in used]
+
+
 def states(program):
     """The planned tensors that start with bytes from the file."""
     return [t for t in tensors(program) if t.data_buffer_idx and t.allocation_info]
