@@ -91,7 +91,10 @@ def test_spellings_mean_the_same(crimp, spelling):
         pytest.param(entry(5, huffman()), 5, "main/bias1", id="wrong_type"),
         pytest.param(entry(4, pruning()), 4, "", id="listed_twice"),
         pytest.param(
-            entry(7, lut(per_channel={"axis": 0})), 7, "main/weights2", id="no_channels"
+            entry(7, lut(3, per_channel={"axis": 0})),
+            7,
+            "not quantized per channel",
+            id="no_channels",
         ),
         pytest.param(
             entry(7, lut(), name="main/bias0"), 7, "main/bias0", id="name_disagrees"
@@ -114,6 +117,13 @@ def test_per_channel_must_agree_with_the_quantization(crimp, axis):
     weights = operands(model.main, 2)[1]
     spec = [entry(weights, lut(per_channel={"axis": axis}))]
     assert model.main[weights].name in crimp.refusal(model, spec=spec)
+
+
+def test_per_channel_on_a_single_scale_takes_one_table_if_that_fits(crimp):
+    model = networks.mlp()
+    result = crimp.compress(model, spec=[entry(7, lut(per_channel={"axis": 0}))])
+    assert [t["index"] for t in result.report["tensors"] if t["codec"] == "lut"] == [7]
+    tflm.assert_same_results(result.source.read_bytes(), result.data)
 
 
 def test_unknown_and_ambiguous_names_are_refused(crimp):
