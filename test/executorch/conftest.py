@@ -9,6 +9,11 @@ from support.runtime import Worker  # noqa: E402
 from support.tools import Tools  # noqa: E402
 
 
+def pytest_configure(config):
+    # The oracle reads its schemas through a deprecated part of importlib.
+    config.addinivalue_line("filterwarnings", "ignore:.*Use files:DeprecationWarning")
+
+
 @pytest.fixture
 def crimp(tmp_path):
     return Tools(tmp_path)

@@ -153,7 +153,6 @@ def test_wrong_usage(crimp, programs):
     first, second = programs["dense"].path, programs["mlp"].path
     assert ERROR in crimp.run("pack", first, status=2).stderr
     crimp.refusal("pack", status=2)
-    crimp.refusal("pack", first, suffix=".bin", status=2)
     assert "--external-data" in crimp.refusal("pack", first, second, status=2)
     crimp.refusal("pack", first, second, "--external-data=w.ptd", status=2)
 
@@ -163,5 +162,5 @@ def test_programs_with_one_name_cannot_share_a_folder(crimp, programs):
     namesake = crimp.folder / source.name
     namesake.write_bytes(programs["mlp"].path.read_bytes())
     flag = "--external-data=w.ptd"
-    message = crimp.refusal("pack", source, namesake, flag, suffix="", status=2)
+    message = crimp.refusal("pack", source, namesake, flag, suffix="")
     assert source.name in message

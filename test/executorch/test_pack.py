@@ -81,3 +81,8 @@ def test_the_output_may_be_the_input(crimp, programs):
     expected = crimp.pack(path).read_bytes()
     crimp.run("pack", path, "-o", path)
     assert path.read_bytes() == expected
+
+
+def test_an_unknown_extension_keeps_the_format(crimp, programs):
+    source = programs["dense"].path
+    assert pte.content(crimp.pack(source, suffix=".bin")) == pte.content(source)

@@ -73,6 +73,12 @@ def test_tensor_rows(crimp, programs):
             assert row["stored_bytes"] == row["plain_bytes"] // 8 + 256 * 2 * 4
 
 
+def test_lookup_tables_are_told_from_weights(crimp, programs):
+    _, report = crimp.compress(programs["tensor_list"].path)
+    sections = report["after"]["sections"]
+    assert (sections["weights"], sections["tables"]) == (3 * 2048, 3 * 2048)
+
+
 def test_diff_lists_the_encoded_weights(crimp, programs):
     source = programs["mlp"].path
     path, _ = crimp.compress(source)
