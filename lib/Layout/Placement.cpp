@@ -62,10 +62,13 @@ InferredAlignments crimp::inferAlignments(llvm::ArrayRef<Placed> blocks,
   // An odd factor is chance unless padding, or many offsets, speak for it.
   uint64_t mostPadding = *llvm::max_element(padding);
   inferred.common = getLikelyAlignment(divisor, mostPadding);
+  bool hasOddPadding = llvm::any_of(order, [&](size_t index) {
+    return padding[index] >= getPowerOfTwoFactor(blocks[index].offset);
+  });
   bool isExplained = mostPadding < inferred.common;
   if (!llvm::isPowerOf2_64(divisor) && divisor <= kMaxAlignment &&
       (isExplained ? order.size() >= 8 && mostPadding != 0
-                   : mostPadding < divisor))
+                   : hasOddPadding || mostPadding < divisor))
     inferred.common = divisor;
   if (mostPadding < inferred.common)
     return inferred;

@@ -82,10 +82,10 @@ Expected<Attribute> ProgramExporter::exportTensor(Fields tensor,
     extra.set("fully_qualified_name", buffer.getKeyAttr())
         .setInt(context, "location", 1);
     tensor.set("extra_tensor_info", extra.getAttr(context));
+  } else {
+    tensor.setInt(context, "data_buffer_idx", dataIndices.lookup(buffer));
   }
-  tensor.erase("buffer").setInt(context, "data_buffer_idx",
-                                dataIndices.lookup(buffer));
-  return makeValue(context, "Tensor", tensor);
+  return makeValue(context, "Tensor", tensor.erase("buffer"));
 }
 
 Expected<Attribute> ProgramExporter::exportDelegate(Fields delegate) {

@@ -164,6 +164,12 @@ Error SharedData::take(ModuleOp program, const KeyMap &keys) {
       external->setAttr(kLayoutAttr, layout);
     }
     constant.setBufferAttr(FlatSymbolRefAttr::get(external));
+    // The index finds no bytes now, but the runtime takes an output without one
+    // to be unplanned, and points it at the caller's memory.
+    setRecord(constant,
+              record.withFields(Fields(record.getFields())
+                                    .setInt(context, "data_buffer_idx", 1)
+                                    .getAttr(context)));
   });
 
   DataFile own = getNamedData(program);

@@ -56,7 +56,8 @@ Error MethodImporter::importValue(size_t slot) {
                              toString(buffer.takeError()));
   if (!*buffer)
     return Error::success();
-  tensor.erase("data_buffer_idx");
+  if (!buffer->getKey())
+    tensor.erase("data_buffer_idx");
   if (tensor.has("extra_tensor_info"))
     tensor.set("extra_tensor_info", tensor.getTable("extra_tensor_info")
                                         .erase("location")

@@ -51,17 +51,18 @@ struct Method {
       : fields(getFields(function)), values(fields.getTables("values")),
         steps(getSteps(function)) {
     MLIRContext *context = function.getContext();
-    for (Operation &op : function.getOps()) {
-      auto constant = dyn_cast<ConstantOp>(op);
-      if (!constant)
-        continue;
+    for (Attribute &value : values)
+      if (Fields tensor = getTensor(value); tensor.has("buffer"))
+        value = makeValue(context, "Tensor", tensor.erase("data_buffer_idx"));
+    for (ConstantOp constant : function.getOps<ConstantOp>()) {
       RecordAttr record = getRecord(constant);
       auto index = size_t(record.getIndex().value_or(-1));
       if (index >= values.size())
         continue;
       // A constant's name says only where its bytes were found.
-      Fields tensor =
-          Fields(record.getFields()).set("buffer", constant.getBufferAttr());
+      Fields tensor = Fields(record.getFields())
+                          .set("buffer", constant.getBufferAttr())
+                          .erase("data_buffer_idx");
       Fields extra =
           tensor.getTable("extra_tensor_info").erase("fully_qualified_name");
       values[index] =

@@ -157,7 +157,8 @@ void MethodLowering::place(int32_t slot, Weight &weight) {
   weight.offset = offset;
 
   // The weight lies on the rows, which saves a reshape.
-  Fields tensor = weight.tensor.record.getFields();
+  Fields tensor =
+      Fields(weight.tensor.record.getFields()).erase("data_buffer_idx");
   values[slot] = makeValue(context, "Tensor",
                            allocate(tensor, offset, sizes.decodedBytes));
   Fields rows =
