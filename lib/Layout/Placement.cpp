@@ -30,7 +30,7 @@ crimp::place(llvm::ArrayRef<Request> requests, uint64_t start) {
 }
 
 /// The power of two that an offset may have been given on purpose. Beyond the
-/// largest usual page, it counts only as far as the padding before it shows.
+/// largest usual page, it counts only as far as some padding shows.
 static uint64_t getLikelyAlignment(uint64_t offset, uint64_t padding) {
   constexpr uint64_t largestPage = 65536;
   return std::min({getPowerOfTwoFactor(offset), kMaxAlignment,
@@ -76,7 +76,7 @@ InferredAlignments crimp::inferAlignments(llvm::ArrayRef<Placed> blocks,
   // Some block asked for more. One that needed no padding may have too.
   for (size_t index : order) {
     uint64_t offset = blocks[index].offset;
-    uint64_t own = getLikelyAlignment(offset, padding[index]);
+    uint64_t own = getLikelyAlignment(offset, mostPadding);
     // Failing a power of two, the smallest multiple that explains the padding.
     for (uint64_t odd = 3; own <= padding[index] && odd < 4096; odd += 2)
       if (own * odd > padding[index] && offset % (own * odd) == 0)

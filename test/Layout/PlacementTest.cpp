@@ -28,6 +28,16 @@ TEST(Placement, FindsOneBlockThatAskedForMore) {
   EXPECT_EQ(inferred.own[1], 4096U);
 }
 
+TEST(Placement, TrustsHugePagesOncePaddingShowsThem) {
+  constexpr uint64_t mebibyte = 1 << 20;
+  InferredAlignments inferred =
+      inferAlignments({{2 * mebibyte, 10},
+                       {(2 * mebibyte) + 128, mebibyte},
+                       {4 * mebibyte, 10}},
+                      300);
+  EXPECT_EQ(inferred.own[2], 2 * mebibyte);
+}
+
 TEST(Placement, FindsAnAlignmentThatIsNoPowerOfTwo) {
   EXPECT_EQ(inferAlignments({{336, 10}, {384, 10}, {432, 10}}, 300).common,
             48U);

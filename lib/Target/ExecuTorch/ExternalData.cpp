@@ -143,6 +143,7 @@ Error SharedData::take(ModuleOp program, const KeyMap &keys) {
     Expected<DataEntry> entry = resolve(buffer, keys);
     if (!entry)
       return entry.takeError();
+    entry->alignment = std::lcm(entry->alignment, buffer.getAlignment());
     buffer.setKey(addTensor(*entry));
   }
 

@@ -93,7 +93,6 @@ struct Tensor {
   const DataEntry *entry = nullptr;
   StringRef typeName = "U8";
   std::vector<int64_t> shape;
-  ArrayRef<uint8_t> bytes;
   size_t elementSize = 1;
 };
 
@@ -167,7 +166,7 @@ static Expected<Tensor> describe(const DataEntry &entry) {
     return createStringError("safetensors cannot hold the key \"" + entry.key +
                              "\"");
   if (!entry.layout)
-    return Tensor{&entry, "U8", {int64_t(entry.bytes.size())}, entry.bytes, 1};
+    return Tensor{&entry, "U8", {int64_t(entry.bytes.size())}, 1};
   Fields layout = entry.layout;
   RankedTensorType type = et::getTensorType(entry.layout.getContext(), layout);
   const auto *name = llvm::find_if(kTypes, [&](auto known) {
@@ -179,8 +178,10 @@ static Expected<Tensor> describe(const DataEntry &entry) {
     return createStringError("safetensors cannot hold the type or the "
                              "dimension order of the key \"" +
                              entry.key + "\"");
+  if (getByteSize(type) != int64_t(entry.bytes.size()))
+    return createStringError("safetensors cannot hold the key \"" + entry.key +
+                             "\", which is longer than its layout");
   return Tensor{&entry, name->first, type.getShape().vec(),
-                entry.bytes.take_front(getByteSize(type).value_or(0)),
                 llvm::divideCeil(type.getElementTypeBitWidth(), 8)};
 }
 
@@ -204,11 +205,11 @@ Expected<Image> Safetensors::write(const DataFile &data, Location) const {
   }
   uint64_t offset = 0;
   for (const Tensor &tensor : tensors) {
-    header[tensor.entry->key] =
-        json::Object{{"dtype", tensor.typeName},
-                     {"shape", tensor.shape},
-                     {"data_offsets", {offset, offset + tensor.bytes.size()}}};
-    offset += tensor.bytes.size();
+    header[tensor.entry->key] = json::Object{
+        {"dtype", tensor.typeName},
+        {"shape", tensor.shape},
+        {"data_offsets", {offset, offset + tensor.entry->bytes.size()}}};
+    offset += tensor.entry->bytes.size();
   }
 
   std::string text(8, '\0');
@@ -218,7 +219,7 @@ Expected<Image> Safetensors::write(const DataFile &data, Location) const {
   Image image;
   image.appendOwned({text.begin(), text.end()});
   for (const Tensor &tensor : tensors)
-    image.appendReference(tensor.bytes);
+    image.appendReference(tensor.entry->bytes);
   return image;
 }
 

@@ -54,6 +54,35 @@ func.func @main() attributes {et.fields = {
   return
 }
 
+// The model's own look-up fills a value that it names, and so stays.
+// FOLDED-LABEL: func.func @own
+// FOLDED: callee "aten::embedding.out"
+// FOLDED-NEXT: callee "aten::mul.out" reads [0]
+crimp.buffer @codes align 16 = dense<0> : tensor<1xi8>
+func.func @own() attributes {et.fields = {
+    non_const_buffer_sizes = array<i64: 0, 96>,
+    operators = [{name = "aten::mul", overload = "out"}],
+    values = [{val_type = "Null", val = {}}, {val_type = "Null", val = {}},
+              {val_type = "Null", val = {}}, {val_type = "Null", val = {}},
+              {val_type = "Tensor", val = {scalar_type = 3, sizes = array<i32: 1>,
+                                           allocation_info = {memory_id = 1}}},
+              {val_type = "Tensor", val = {scalar_type = 6, sizes = array<i32: 1, 5>,
+                  allocation_info = {memory_id = 1, memory_offset_low = 32}}},
+              {val_type = "Tensor", val = {scalar_type = 6, sizes = array<i32: 1, 5>,
+                  allocation_info = {memory_id = 1, memory_offset_low = 64}}}]}} {
+  %a = crimp.constant @a record <index = 0, fields = #w> plan <codec = lut, width = 1> : !w
+  %codes = crimp.constant @codes record <index = 1> : tensor<1xui8>
+  %book = crimp.constant @b record <index = 2> : tensor<1x5xf32>
+  et.chain {}
+  et.instruction "KernelCall" {args = array<i32: 1, 3, 3, 4, 4>}
+    callee "aten::_to_copy.out" reads [1](%codes : tensor<1xui8>)
+  et.instruction "KernelCall" {args = array<i32: 2, 4, 3, 3, 3, 5, 5>}
+    callee "aten::embedding.out" reads [2](%book : tensor<1x5xf32>)
+  et.instruction "KernelCall" {args = array<i32: 0, 5, 6, 6>}
+    callee "aten::mul.out" reads [0](%a : !w)
+  return
+}
+
 func.func @other() attributes {et.fields = {non_const_buffer_sizes = array<i64: 0, 100>}} {
   return
 }

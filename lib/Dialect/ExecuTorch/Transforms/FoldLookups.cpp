@@ -56,6 +56,7 @@ private:
   std::optional<Lookup> matchPair(InstructionOp widen) const;
   SmallVector<int32_t> expandLists(ArrayRef<int32_t> slots) const;
   bool matchReader(InstructionOp reader, ArrayRef<Lookup> pending);
+  void findLookups();
   void dropUnusedTail();
 
   func::FuncOp method;
@@ -168,14 +169,29 @@ bool MethodFolder::matchReader(InstructionOp reader, ArrayRef<Lookup> pending) {
   return true;
 }
 
-bool MethodFolder::match() {
-  DenseMap<Operation *, Lookup> startingAt;
+/// A model may have such pairs of its own. The added ones fill values that come
+/// after all that the rest of the method names.
+void MethodFolder::findLookups() {
+  SmallVector<int32_t> named(fields.getVector<int32_t>("outputs"));
   for (InstructionOp op : method.getOps<InstructionOp>()) {
-    if (std::optional<Lookup> lookup = matchPair(op)) {
-      startingAt[op] = lookups.emplace_back(*lookup);
-      scratchStart =
-          std::min({scratchStart, lookup->rows.start, lookup->indices.start});
-    }
+    if (std::optional<Lookup> lookup = matchPair(op))
+      lookups.push_back(*lookup);
+    else if (lookups.empty() || lookups.back().lookUp != op)
+      llvm::append_range(named, getNamedValues(op.getKind(), op.getFields()));
+  }
+  int32_t last = named.empty() ? -1 : *llvm::max_element(named);
+  llvm::erase_if(lookups, [&](const Lookup &lookup) {
+    return getArgs(lookup.lookUp).back() <= last;
+  });
+}
+
+bool MethodFolder::match() {
+  findLookups();
+  DenseMap<Operation *, Lookup> startingAt;
+  for (const Lookup &lookup : lookups) {
+    startingAt[lookup.widen] = lookup;
+    scratchStart =
+        std::min({scratchStart, lookup.rows.start, lookup.indices.start});
   }
   ArrayRef<int64_t> arenas =
       fields.getVector<int64_t>("non_const_buffer_sizes");
