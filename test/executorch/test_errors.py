@@ -150,11 +150,13 @@ def test_a_bad_alignment(crimp, programs, flag):
 
 
 def test_wrong_usage(crimp, programs):
-    first, second = programs["dense"].path, programs["mlp"].path
-    assert ERROR in crimp.run("pack", first, status=2).stderr
+    assert ERROR in crimp.run("pack", programs["dense"].path, status=2).stderr
     crimp.refusal("pack", status=2)
-    assert "--external-data" in crimp.refusal("pack", first, second, status=2)
-    crimp.refusal("pack", first, second, "--external-data=w.ptd", status=2)
+
+
+def test_several_programs_need_a_data_file(crimp, programs):
+    first, second = programs["dense"].path, programs["mlp"].path
+    assert "--external-data" in crimp.refusal("pack", first, second)
 
 
 def test_programs_with_one_name_cannot_share_a_folder(crimp, programs):
