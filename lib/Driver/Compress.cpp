@@ -102,6 +102,9 @@ LogicalResult Compressor::chooseTarget() {
   if (isProgram != (name == et::kTargetName))
     return emitError(loc) << "the target " << name << " does not load ."
                           << input.getFormat().name << " files";
+  if (options.target == "litert" && tfl::isStrippedForTflm(module))
+    return emitError(loc, "it was stripped for TFLM of operands that LiteRT "
+                          "needs; start from the original model");
   if (isProgram && options.maxSlowdown)
     return emitError(loc, "--max-slowdown cannot be checked: there is no model "
                           "of ExecuTorch's time");
@@ -256,15 +259,9 @@ LogicalResult Compressor::checkBudgets() const {
     suggestRemedies(error);
     return error;
   }
-  if (StringRef obstacle = getObstacle(after); !obstacle.empty()) {
-    // Firmware can bring kernels of its own, but LiteRT is taken as it comes.
-    bool isRefused = options.target == "litert";
-    (isRefused ? emitError(loc) : emitWarning(loc))
-        << "the target " << target.getName().getValue()
-        << " cannot load this model: " << obstacle;
-    if (isRefused)
-      return failure();
-  }
+  if (StringRef obstacle = getObstacle(after); !obstacle.empty())
+    emitWarning(loc) << "the target " << target.getName().getValue()
+                     << " cannot load this model: " << obstacle;
   if (!options.maxSlowdown && after.slowdown > kSlowdownWorthAWarning)
     emitWarning(loc,
                 formatv("decoding makes inference an estimated {0:F1} times "

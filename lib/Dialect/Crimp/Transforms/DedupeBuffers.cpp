@@ -26,7 +26,8 @@ struct DedupeBuffers : crimp::impl::DedupeBuffersPassBase<DedupeBuffers> {
     for (BufferOp buffer : getOperation().getOps<BufferOp>())
       ++sampleCounts[getSample(buffer.getBytes())];
 
-    DenseMap<ArrayRef<uint8_t>, BufferOp> firstWithBytes;
+    // What a format notes on a buffer, such as where it lies, must agree too.
+    DenseMap<std::pair<ArrayRef<uint8_t>, Attribute>, BufferOp> firstWithBytes;
     DenseMap<Attribute, Attribute> replacements;
     for (BufferOp buffer :
          llvm::make_early_inc_range(getOperation().getOps<BufferOp>())) {
@@ -34,7 +35,11 @@ struct DedupeBuffers : crimp::impl::DedupeBuffersPassBase<DedupeBuffers> {
           sampleCounts[getSample(buffer.getBytes())] == 1)
         continue;
       BufferOp first =
-          firstWithBytes.try_emplace(buffer.getBytes(), buffer).first->second;
+          firstWithBytes
+              .try_emplace(
+                  {buffer.getBytes(), buffer->getDiscardableAttrDictionary()},
+                  buffer)
+              .first->second;
       if (first == buffer)
         continue;
       first.setAlignment(std::max(first.getAlignment(), buffer.getAlignment()));

@@ -73,26 +73,33 @@ static Obstacle findTflmObstacle(Operation *op) {
   return findUnsupportedType(operatorOp);
 }
 
-static Obstacle findLiteRtObstacle(Operation *op) {
+/// What `--strip=all` drops for TFLM, and nothing can restore.
+static Obstacle findStrippedOperand(OperatorOp op) {
+  if (hasFixedReshape(op) && !op.getInput(1) &&
+      !op.getOptions().has("new_shape") &&
+      op.getOutput(0).getType().getRank() > 0)
+    return "the runtime needs the new shape of a RESHAPE as an operand or an "
+           "option";
+  if (op.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"}) &&
+      op.getIntermediates().empty() &&
+      isa_and_present<IntegerType>(getElementType(op.getInput(0))))
+    return "the runtime needs the intermediate tensors of an integer LSTM";
+  return std::nullopt;
+}
 
+bool tfl::isStrippedForTflm(ModuleOp module) {
+  auto visit = [](OperatorOp op) {
+    return findStrippedOperand(op) ? WalkResult::interrupt()
+                                   : WalkResult::advance();
+  };
+  return module.walk(visit).wasInterrupted();
+}
+
+static Obstacle findLiteRtObstacle(Operation *op) {
   if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
     if (operatorOp.getCustom() && operatorOp.getCode() == "ethos-u")
       return "the runtime has no ethos-u";
-    if (hasFixedReshape(operatorOp) && !operatorOp.getInput(1) &&
-        !operatorOp.getOptions().has("new_shape") &&
-        operatorOp.getOutput(0).getType().getRank() > 0)
-      return "the runtime needs the new shape of a RESHAPE as an operand or an "
-             "option";
-    if (operatorOp.is({"UNIDIRECTIONAL_SEQUENCE_LSTM"}) &&
-        operatorOp.getIntermediates().empty() &&
-        isa_and_present<IntegerType>(getElementType(operatorOp.getInput(0))))
-      return "the runtime needs the intermediate tensors of an integer LSTM";
-    // It wants a quantized convolution's bias to state its scale.
-    auto bias = operatorOp.getInput(2);
-    if (operatorOp.is({"CONV_2D", "DEPTHWISE_CONV_2D"}) && bias &&
-        bias.getType().getElementType().isInteger() &&
-        !getQuantization(bias).has("scale"))
-      return "the runtime needs the quantization of convolution biases";
+    return findStrippedOperand(operatorOp);
   }
   if (!isa<ConstantOp>(op))
     return std::nullopt;

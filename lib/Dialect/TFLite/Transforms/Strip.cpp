@@ -40,6 +40,9 @@ public:
   void run() {
     if (ModelOp model = getModel(module))
       stripModel(model);
+    // Empty data means the same as none.
+    for (BufferOp buffer : module.getOps<BufferOp>())
+      setFields(buffer, getFields(buffer).erase("data"));
     for (auto [index, function] :
          llvm::enumerate(module.getOps<func::FuncOp>()))
       stripSubgraph(function, int64_t(index));

@@ -23,6 +23,9 @@ const TflmKernel *findTflmKernel(llvm::StringRef code);
 std::optional<std::string> whyNotLoadable(mlir::ModuleOp module,
                                           TargetAttr target);
 
+/// Whether the model lacks operands that LiteRT needs and TFLM does not.
+bool isStrippedForTflm(mlir::ModuleOp module);
+
 } // namespace crimp::tfl
 
 #endif // CRIMP_DIALECT_TFLITE_IR_RUNTIMES_H
