@@ -198,8 +198,8 @@ YamlRef TreeBuilder::build(yaml::Node *source, unsigned depth) {
     return node;
   SMLoc start = source->getSourceRange().Start;
   if (auto *alias = dyn_cast<yaml::AliasNode>(source))
-    return resolve(*alias, sources.FindLineNumber(
-                               SMLoc::getFromPointer(alias->getName().data())));
+    return resolve(*alias, sources.FindLineNumber(SMLoc::getFromPointer(
+                               alias->getName().begin())));
   node->line = start.isValid() ? sources.FindLineNumber(start) : 1;
 
   size_t sizeBefore = size;

@@ -44,7 +44,7 @@ TEST(Placement, FindsAnAlignmentThatIsNoPowerOfTwo) {
 }
 
 TEST(Placement, InferredAlignmentsGiveTheSameOffsets) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   constexpr std::array<uint64_t, 6> choices = {1, 16, 48, 128, 4096, 16384};
   for (int trial = 0; trial < 2000; ++trial) {
     uint64_t common = choices[random() % choices.size()];

@@ -153,7 +153,7 @@ TEST(Spec, BoundsExpansionAndDepth) {
 }
 
 TEST(Spec, ReadsIntegersAsYaml11) {
-  for (auto [text, value] : std::vector<std::pair<std::string, int64_t>>{
+  for (const auto &[text, value] : std::vector<std::pair<std::string, int64_t>>{
            {"0", 0},
            {"+4", 4},
            {"-1", -1},
@@ -210,7 +210,8 @@ tensors:
 
 TEST(Spec, LocatesErrorsAndPrintsNothing) {
   testing::internal::CaptureStderr();
-  for (auto [text, error] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[text, error] :
+       std::vector<std::pair<std::string, std::string>>{
            {"", "1: a spec needs 'tensors' at its top level"},
            {"tensors: 3", "1: 'tensors' must be a list, found '3'"},
            {"tensors:\n- 3", "2: an entry must be a mapping, found '3'"},

@@ -25,7 +25,8 @@ TEST(CArray, FollowsTheExtension) {
 }
 
 TEST(CArray, MakesAnIdentifierOfTheStem) {
-  for (auto [path, symbol] : std::vector<std::pair<StringRef, std::string>>{
+  for (const auto &[path, symbol] :
+       std::vector<std::pair<StringRef, std::string>>{
            {"out/g_Model2.cc", "g_Model2"},
            {"my model-v1.2.c", "my_model_v1_2"},
            {"8bit.c", "model_8bit"},
