@@ -61,14 +61,19 @@ static void recordPlan(ModuleOp module, Attempt &attempt) {
 }
 
 /// A program's weights keep their slots and are never cut, so the output's own
-/// rows say it all, but for why a constant was skipped.
+/// rows say it all, but for names, and why a constant was skipped.
 static void takeRowsFromOutput(Attempt &attempt) {
-  DenseMap<std::pair<int64_t, int64_t>, std::string> reasons;
+  DenseMap<std::pair<int64_t, int64_t>, TensorRow> planned;
   for (TensorRow &row : attempt.rows)
-    reasons[{row.subgraph, row.index}] = std::move(row.skipped);
+    planned[{row.subgraph, row.index}] = row;
   attempt.rows = attempt.summary.tensors;
-  for (TensorRow &row : attempt.rows)
-    row.skipped = reasons.lookup_or({row.subgraph, row.index}, row.skipped);
+  for (TensorRow &row : attempt.rows) {
+    if (auto found = planned.find({row.subgraph, row.index});
+        found != planned.end()) {
+      row.name = found->second.name;
+      row.skipped = found->second.skipped;
+    }
+  }
 }
 
 FailureOr<Attempt> Attempt::run(const Model &input,

@@ -73,6 +73,13 @@ static void addPayloads(const Model &model, std::vector<Span> &spans) {
           getLabel(tensor.ancillary));
     }
   });
+  module.walk([&](et::InstructionOp op) {
+    auto widen = dyn_cast_if_present<et::InstructionOp>(op->getPrevNode());
+    if (op.getCallee() == et::kLookUp && op.getNumOperands() == 1 && widen &&
+        widen.getCallee() == et::kWiden && widen.getNumOperands() == 1)
+      add(bytesOf(op.getOperand(0)), ByteKind::Tables,
+          getLabel(op.getOperand(0)));
+  });
   module.walk([&](Operation *op) {
     if (auto constant = dyn_cast<ConstantOp>(op))
       add(bytesOf(constant), ByteKind::Weights, getLabel(constant));

@@ -2,44 +2,48 @@
 
 #include "DataInputs.h"
 
-#include "crimp/Dialect/Crimp/IR/Crimp.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace crimp;
 
-static int getAffinity(const DataInput &input, const Model &program) {
-  auto withoutExtension = [](StringRef path) {
+bool crimp::haveSameStem(const Model &a, const Model &b) {
+  auto getStem = [](StringRef path) {
     return path.drop_back(llvm::sys::path::extension(path).size());
   };
-  if (withoutExtension(input.file->getPath()) ==
-      withoutExtension(program.getPath()))
-    return 2;
-  return input.follows == &program ? 1 : 0;
+  return getStem(a.getPath()) == getStem(b.getPath());
+}
+
+static bool belongsTo(const DataInput &input, const Model &program) {
+  return haveSameStem(*input.file, program) ||
+         (!input.namesake && input.follows == &program);
 }
 
 FailureOr<et::KeyMap> crimp::selectKeys(ArrayRef<DataInput> inputs,
                                         const Model &program, bool needsAll) {
-  llvm::StringSet<> needed;
-  for (BufferOp buffer : program.getModule().getOps<BufferOp>())
-    if (buffer.getKey())
-      needed.insert(buffer.getKeyAttr());
-
+  llvm::StringSet<> needed = et::getExternalKeys(program.getModule());
   et::KeyMap keys;
   llvm::StringMap<const DataInput *> sources;
-  for (int affinity : {2, 1, 0}) {
+  for (bool isOwn : {true, false}) {
     for (const DataInput &input : inputs) {
-      if (getAffinity(input, program) != affinity)
+      if (belongsTo(input, program) != isOwn)
         continue;
       for (const DataEntry &entry : input.data.entries) {
         const DataEntry *known =
             keys.try_emplace(entry.key, &entry).first->second;
         const DataInput *source =
             sources.try_emplace(entry.key, &input).first->second;
-        bool isInDoubt =
-            known != &entry &&
-            (needsAll || getAffinity(*source, program) == affinity);
+        // Fine-tunes of one model have the same keys and layouts.
+        if (known == &entry && !isOwn && input.namesake &&
+            needed.contains(entry.key))
+          return emitError(program.getModule().getLoc())
+                 << "the key \"" << entry.key << "\" is missing but for "
+                 << input.file->getPath() << ", which is named after "
+                 << input.namesake->getPath()
+                 << "; give this program's own data file, or rename that one "
+                    "if it serves both";
+        bool isInDoubt = known != &entry &&
+                         (needsAll || belongsTo(*source, program) == isOwn);
         if (isInDoubt && (needsAll || needed.contains(entry.key)) &&
             (known->layout != entry.layout || known->bytes != entry.bytes))
           return emitError(program.getModule().getLoc())

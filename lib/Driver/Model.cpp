@@ -101,9 +101,8 @@ OwningOpRef<ModuleOp> Model::prepareToCompare(const Model &other,
     if (const DataEntry *entry = keys.lookup(key))
       relevant[key] = entry;
   };
-  for (BufferOp buffer : copy->getOps<BufferOp>())
-    if (buffer.getKey())
-      include(buffer.getKeyAttr());
+  for (const auto &key : et::getExternalKeys(*copy))
+    include(key.first());
   for (NamedDataOp named : other.getModule().getOps<NamedDataOp>())
     include(named.getKey());
   if (!keys.empty()) {

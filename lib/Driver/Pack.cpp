@@ -49,7 +49,7 @@ private:
                                        {},
                                        {}});
   }
-  LogicalResult addData(DataFile data, StringRef outputPath);
+  LogicalResult addData(const DataFile &data, StringRef outputPath);
   LogicalResult foldProgram();
   LogicalResult mergeData();
   LogicalResult shareData();
@@ -91,10 +91,14 @@ LogicalResult Packer::read() {
     dataInputs.push_back(
         {&file, std::move(data), programs.empty() ? nullptr : programs.back()});
   }
+  for (DataInput &input : dataInputs)
+    for (const Model *program : programs)
+      if (haveSameStem(*input.file, *program))
+        input.namesake = program;
   return success();
 }
 
-LogicalResult Packer::addData(DataFile data, StringRef outputPath) {
+LogicalResult Packer::addData(const DataFile &data, StringRef outputPath) {
   const Format *format = Format::fromExtension(outputPath);
   if (!format)
     format = programs.empty() ? &files.front().getFormat()
@@ -125,6 +129,11 @@ LogicalResult Packer::foldProgram() {
   if (failed(keys))
     return failure();
   output.keys = std::move(*keys);
+  if (size_t count = et::dropUnreachableKeys(*output.module, output.keys))
+    emitWarning(program.getModule().getLoc())
+        << count
+        << " tensors of the data are left out, since the program does not use "
+           "them";
   return emitIn(program, et::foldData(*output.module, output.keys));
 }
 
@@ -143,7 +152,7 @@ LogicalResult Packer::mergeData() {
       if (failed(emitIn(*input.file, merged.addKey(entry))))
         return failure();
   }
-  return addData(std::move(merged.data), options.output);
+  return addData(merged.data, options.output);
 }
 
 LogicalResult Packer::shareData() {
@@ -172,24 +181,28 @@ LogicalResult Packer::shareData() {
       return failure();
     output.keys = std::move(*keys);
     shared.reserveKeys(*output.module);
-    for (BufferOp buffer : output.module->getOps<BufferOp>())
-      if (buffer.getKey())
-        usedByTensors.insert(output.keys.lookup(buffer.getKeyAttr()));
+    for (const auto &key : et::getExternalKeys(*output.module))
+      usedByTensors.insert(output.keys.lookup(key.first()));
   }
 
-  for (const DataInput &input : dataInputs)
+  // Programs that are not among the inputs may rely on the file that is being
+  // replaced, so all its keys keep their meaning.
+  std::string dataPath = path::has_parent_path(options.externalData)
+                             ? options.externalData
+                             : inFolder(options.externalData);
+  for (const DataInput &input : dataInputs) {
+    bool isReplaced =
+        getCanonicalPath(input.file->getPath()) == getCanonicalPath(dataPath);
     for (const DataEntry &entry : input.data.entries)
-      if (!usedByTensors.contains(&entry) &&
+      if ((isReplaced || !usedByTensors.contains(&entry)) &&
           failed(emitIn(*input.file, shared.addKey(entry))))
         return failure();
+  }
   for (Output &output : outputs)
     if (failed(
             emitIn(*output.source, shared.take(*output.module, output.keys))))
       return failure();
-  return addData(std::move(shared.data),
-                 path::has_parent_path(options.externalData)
-                     ? options.externalData
-                     : inFolder(options.externalData));
+  return addData(shared.data, dataPath);
 }
 
 LogicalResult Packer::link() {

@@ -52,6 +52,7 @@ static void addPayloadRows(ModuleOp module, std::vector<TensorRow> &rows) {
   DenseSet<Operation *> counted;
   int64_t subgraph = llvm::range_size(module.getOps<func::FuncOp>());
   int64_t index = 0;
+  bool isProgram = et::getProgram(module) != nullptr;
   auto add = [&](StringRef name, Attribute symbol, RankedTensorType type) {
     BufferOp buffer = buffers.lookup(symbol);
     TensorRow &row = rows.emplace_back();
@@ -61,7 +62,7 @@ static void addPayloadRows(ModuleOp module, std::vector<TensorRow> &rows) {
     row.type = type ? formatType(type) : "bytes";
     row.plainBytes = int64_t(buffer.getSize());
     row.storedBytes = counted.insert(buffer).second ? row.plainBytes : 0;
-    if (et::getProgram(module))
+    if (isProgram)
       row.skipped = "a delegate loads it, out of a decode's reach; equal "
                     "copies are stored once";
   };

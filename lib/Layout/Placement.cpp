@@ -74,14 +74,20 @@ InferredAlignments crimp::inferAlignments(llvm::ArrayRef<Placed> blocks,
     return inferred;
 
   // Some block asked for more. One that needed no padding may have too.
+  uint64_t oddFactors = 1;
   for (size_t index : order) {
     uint64_t offset = blocks[index].offset;
     uint64_t own = getLikelyAlignment(offset, mostPadding);
-    // Failing a power of two, the smallest multiple that explains the padding.
-    for (uint64_t odd = 3; own <= padding[index] && odd < 4096; odd += 2)
-      if (own * odd > padding[index] && offset % (own * odd) == 0)
-        own *= odd;
     inferred.own[index] = own;
+    // Failing a power of two, the smallest multiple that explains the padding.
+    for (uint64_t odd = 3; own <= padding[index] && odd < 4096; odd += 2) {
+      if (own * odd > padding[index] && offset % (own * odd) == 0) {
+        own *= odd;
+        oddFactors = std::lcm(oddFactors, odd);
+      }
+    }
   }
+  for (size_t index : order)
+    inferred.own[index] *= std::gcd(oddFactors, blocks[index].offset);
   return inferred;
 }

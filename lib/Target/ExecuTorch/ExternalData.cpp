@@ -6,7 +6,6 @@
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
 #include "crimp/Layout/Placement.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/xxhash.h"
 
 #include <numeric>
@@ -43,15 +42,36 @@ static Expected<DataEntry> resolve(BufferOp buffer, const KeyMap &keys) {
   return *entry;
 }
 
+llvm::StringSet<> et::getExternalKeys(ModuleOp program) {
+  llvm::StringSet<> keys;
+  for (BufferOp buffer : program.getOps<BufferOp>())
+    if (buffer.getKey())
+      keys.insert(buffer.getKeyAttr());
+  return keys;
+}
+
+size_t et::dropUnreachableKeys(ModuleOp program, KeyMap &keys) {
+  // A delegate can ask for any key.
+  for (auto method : program.getOps<func::FuncOp>())
+    if (!getFields(method).getTables("delegates").empty())
+      return 0;
+  llvm::StringSet<> used = getExternalKeys(program);
+  size_t before = keys.size();
+  for (const auto &entry : llvm::make_early_inc_range(keys))
+    if (entry.second->layout && !used.contains(entry.first()))
+      keys.erase(entry.first());
+  return before - keys.size();
+}
+
 Error et::foldData(ModuleOp program, const KeyMap &keys) {
-  llvm::StringSet<> used;
+  llvm::StringSet<> used = getExternalKeys(program);
   for (BufferOp buffer : program.getOps<BufferOp>()) {
     if (!buffer.getKey())
       continue;
     Expected<DataEntry> entry = resolve(buffer, keys);
     if (!entry)
       return entry.takeError();
-    used.insert(entry->key);
+
     // The size is unknown, and so 0, for a packed type.
     ArrayRef<uint8_t> bytes = buffer.getSize()
                                   ? entry->bytes.take_front(buffer.getSize())

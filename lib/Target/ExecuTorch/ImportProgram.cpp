@@ -48,8 +48,24 @@ private:
 };
 } // namespace
 
+static bool liesInItsArena(MLIRContext *context, const Fields &tensor,
+                           ArrayRef<int64_t> arenas) {
+  Fields allocation = tensor.getTable("allocation_info");
+  auto arena = size_t(allocation.getInt("memory_id"));
+  uint64_t offset = (uint64_t(allocation.getInt("memory_offset_high")) << 32) +
+                    allocation.getInt("memory_offset_low");
+  RankedTensorType type = getTensorType(context, tensor);
+  uint64_t size = type ? getByteSize(type).value_or(0) : 0;
+  return arena < arenas.size() && llvm::isUInt<44>(arenas[arena]) &&
+         llvm::SaturatingAdd(offset, size) <= uint64_t(arenas[arena]);
+}
+
 Error MethodImporter::importValue(size_t slot) {
   Fields tensor = getTensor(values[slot]);
+  if (tensor.has("allocation_info") &&
+      !liesInItsArena(context, tensor,
+                      method.getVector<int64_t>("non_const_buffer_sizes")))
+    return createStringError("tensor %zu is planned outside its arena", slot);
   Expected<BufferOp> buffer = bytes.getTensorBuffer(tensor);
   if (!buffer)
     return createStringError("tensor " + Twine(slot) + ": " +

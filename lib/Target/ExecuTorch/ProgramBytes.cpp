@@ -88,10 +88,10 @@ void ProgramBytes::createBuffers(ArrayRef<ArrayRef<uint8_t>> spans,
   for (auto [span, length] :
        llvm::drop_begin(llvm::zip_equal(spans, lengths))) {
     size_t used = std::min<uint64_t>(length.value_or(span.size()), span.size());
-    bool isPadded =
-        used == 0 || llvm::all_of(span.drop_front(used),
-                                  [](uint8_t byte) { return byte == 0; });
-    trimmed.push_back(isPadded ? span.take_front(used) : span);
+    size_t end = used == 0 ? 0 : span.size();
+    while (end > used && span[end - 1] == 0)
+      --end;
+    trimmed.push_back(span.take_front(end));
   }
   // Mutable data is copied, so it is packed with no alignment.
   uint64_t alignment = isMutable ? 1 : inferAlignment(trimmed);

@@ -17,3 +17,7 @@ crimp.buffer @unused align 1 = dense<9> : tensor<4xi8>
 crimp.named_data "bytes" = @a align 48
 crimp.named_data "word" = @b align 4096
   layout {scalar_type = 3, sizes = array<i32: 1>, dim_order = array<i8: 0>}
+
+// Safetensors has no room for the bytes past a layout's end.
+// RUN: sed 's/scalar_type = 3,/scalar_type = 2,/' %s | not crimp-translate --export-safetensors 2>&1 | FileCheck %s --check-prefix=LONG
+// LONG: the key "word", which is longer than its layout

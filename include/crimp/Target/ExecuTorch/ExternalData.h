@@ -4,12 +4,18 @@
 #define CRIMP_TARGET_EXECUTORCH_EXTERNALDATA_H
 
 #include "crimp/Target/NamedData/NamedData.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace crimp::et {
 
 /// The entries of the data files that one program is loaded with.
 using KeyMap = llvm::StringMap<const DataEntry *>;
+
+llvm::StringSet<> getExternalKeys(mlir::ModuleOp program);
+
+/// Removes the keys of tensors that `program` has no way to read, such as those
+/// of another program in a shared file. Returns how many there were.
+size_t dropUnreachableKeys(mlir::ModuleOp program, KeyMap &keys);
 
 /// Makes `program` self-contained. Its external tensors get their bytes, and
 /// each key that none of them uses becomes its own named data.

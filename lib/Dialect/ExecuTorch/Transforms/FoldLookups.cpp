@@ -1,6 +1,5 @@
 //===- FoldLookups.cpp - Turn look-ups back into constants ----------------===//
 
-#include "Lookups.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 

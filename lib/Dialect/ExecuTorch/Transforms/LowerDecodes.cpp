@@ -1,6 +1,5 @@
 //===- LowerDecodes.cpp - Decode with standard operators ------------------===//
 
-#include "Lookups.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Runtime/Ancillary.h"
@@ -14,6 +13,9 @@ namespace crimp::et {
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::et;
+
+constexpr int64_t kByteType = 0;
+constexpr int64_t kInt32Type = 3;
 
 /// Row `v` holds the values that the byte `v` stands for, top bits first. Rows
 /// past the largest byte in `packed` are left out.
@@ -159,6 +161,11 @@ void MethodLowering::place(int32_t slot, Weight &weight) {
   // The weight lies on the rows, which saves a reshape.
   Fields tensor =
       Fields(weight.tensor.record.getFields()).erase("data_buffer_idx");
+  // A caller that asks for it by name should get an error, not scratch space.
+  if (tensor.has("extra_tensor_info"))
+    tensor.set("extra_tensor_info", tensor.getTable("extra_tensor_info")
+                                        .erase("fully_qualified_name")
+                                        .getAttr(context));
   values[slot] = makeValue(context, "Tensor",
                            allocate(tensor, offset, sizes.decodedBytes));
   Fields rows =

@@ -47,6 +47,12 @@ llvm::ArrayRef<int32_t> getListedTensors(const Fields &value);
 RecordAttr makeRecord(mlir::MLIRContext *context, int64_t slot,
                       const Fields &tensor);
 
+// A look-up is these two instructions in a row.
+/// Takes the packed bytes, false, null, and the indices twice.
+constexpr llvm::StringLiteral kWiden = "aten::_to_copy.out";
+/// Takes the table, the indices, -1, false, false, and the rows twice.
+constexpr llvm::StringLiteral kLookUp = "aten::embedding.out";
+
 /// The arena that holds activations, and so the scratch space of decodes.
 constexpr int64_t kScratchArena = 1;
 
