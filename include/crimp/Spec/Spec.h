@@ -49,7 +49,8 @@ struct Spec {
 /// An error opens with "FILE:LINE: ".
 llvm::Expected<Spec> parseSpec(llvm::MemoryBufferRef file);
 
-/// Writes what `parseSpec` reads back. A name beside an index becomes a comment.
+/// Writes what `parseSpec` reads back. A name beside an index becomes a
+/// comment.
 void printSpec(llvm::raw_ostream &os, llvm::ArrayRef<SpecEntry> entries);
 
 } // namespace crimp
