@@ -135,13 +135,21 @@ LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
 }
 
 llvm::Error Model::write(OutputFiles &files, StringRef path) const {
+  Image image;
+  image.appendReference(getBytes());
+  return addOutput(files, path, image);
+}
+
+llvm::Error crimp::addOutput(OutputFiles &files, StringRef path,
+                             const Image &image,
+                             function_ref<void(uint64_t)> progress) {
   std::optional<CArray> array = CArray::forOutput(path);
   if (!array)
-    return files.add(path, [&](raw_ostream &os) { os << file->getBuffer(); });
+    return files.add(path, [&](raw_ostream &os) { image.write(os, progress); });
   if (llvm::Error error =
           files.add(array->getHeaderPath(),
                     [&](raw_ostream &os) { array->printHeader(os); }))
     return error;
   return files.add(
-      path, [&](raw_ostream &os) { array->printSource(os, getBytes()); });
+      path, [&](raw_ostream &os) { array->printSource(os, image.flatten()); });
 }

@@ -38,7 +38,6 @@ public:
                                     const llvm::Twine &context,
                                     const et::KeyMap &ownKeys = {},
                                     const et::KeyMap &otherKeys = {}) const;
-  /// Adds the model to `files`, as a C array if `path` asks for one.
   llvm::Error write(OutputFiles &files, llvm::StringRef path) const;
 
 private:
@@ -54,6 +53,11 @@ private:
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<Extent> extents;
 };
+
+/// Adds `image` to `files`, as a C array if `path` asks for one.
+llvm::Error addOutput(OutputFiles &files, llvm::StringRef path,
+                      const Image &image,
+                      llvm::function_ref<void(uint64_t)> progress = nullptr);
 
 mlir::LogicalResult
 runPipeline(mlir::ModuleOp module,

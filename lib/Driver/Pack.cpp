@@ -285,10 +285,8 @@ FailureOr<PackSummary> Packer::write() {
       if (options.progress)
         options.progress(output.path, written, output.image.size());
     };
-    if (failed(
-            emitIfError(context, pending.add(output.path, [&](raw_ostream &os) {
-              output.image.write(os, progress);
-            }))))
+    if (failed(emitIfError(
+            context, addOutput(pending, output.path, output.image, progress))))
       return failure();
   }
   if (failed(emitIfError(context, pending.commit())))
