@@ -45,6 +45,8 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
     return decodeHuffman(job);
   case DecodeType::Prune:
     return decodePrune(job);
+  case DecodeType::Float:
+    break;
   }
   return DecodeStatus::UnknownCodec;
 }

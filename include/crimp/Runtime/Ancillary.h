@@ -12,7 +12,13 @@
 
 namespace crimp::runtime {
 
-enum class DecodeType : uint8_t { Lut = 0, Huffman = 1, Prune = 2 };
+/// TFLM leaves the types from 128 to others.
+enum class DecodeType : uint8_t {
+  Lut = 0,
+  Huffman = 1,
+  Prune = 2,
+  Float = 128
+};
 
 /// Opens every ancillary tensor. The codec's tables follow.
 struct AncillaryHeader {

@@ -159,6 +159,18 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
                        /*decode_bytes=*/0, /*pair_bytes=*/280,
                        /*setup_bytes=*/160, 0, 0, 0),
         /*byte_tables=*/true);
+  if (name == kOwnTargetName)
+    return get(context, b.getStringAttr(name),
+               b.getStrArrayAttr({"lut", "huffman", "prune", "float"}),
+               b.getTypeArrayAttr(
+                   {b.getI1Type(), b.getI8Type(), b.getIntegerType(8, false),
+                    b.getI16Type(), b.getI32Type(), b.getI64Type(),
+                    b.getF16Type(), b.getBF16Type(), b.getF32Type()}),
+               /*alignment=*/16,
+               CostsAttr::get(context, /*buffer_bytes=*/32, /*tensor_bytes=*/0,
+                              /*decode_bytes=*/0, /*pair_bytes=*/0,
+                              /*setup_bytes=*/0, 0, 0, 0),
+               /*byte_tables=*/false);
   if (name != "tflm" && name != "tflm-reference")
     return nullptr;
 

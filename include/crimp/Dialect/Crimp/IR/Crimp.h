@@ -20,6 +20,9 @@
 
 namespace crimp {
 
+/// The target whose runtime is crimp's own.
+constexpr llvm::StringLiteral kOwnTargetName = "crimp";
+
 constexpr llvm::StringLiteral kSegmentAlignmentAttr = "crimp.segment_alignment";
 
 /// What every segment of the module's file is aligned to; 128 unless it is set.

@@ -22,7 +22,8 @@ def Crimp_Dialect : Dialect {
 def Crimp_Codec : I32Enum<"Codec", "a way to encode a tensor", [
     I32EnumCase<"Lut", 0, "lut">,
     I32EnumCase<"Huffman", 1, "huffman">,
-    I32EnumCase<"Prune", 2, "prune">]> {
+    I32EnumCase<"Prune", 2, "prune">,
+    I32EnumCase<"Float", 128, "float">]> {
   let cppNamespace = "::crimp";
 }
 

@@ -128,6 +128,27 @@ def Crimp_DecodeOp : Crimp_Op<"decode", [Crimp_RecordArray]> {
   }];
 }
 
+def Crimp_FetchOp : Crimp_Op<"fetch", [OptionalTypesMatchWith<
+    "the scratch has the type of the result", "result", "scratch", "$_self">]> {
+  let summary = "Asks crimp's runtime for the elements of a constant";
+  let description = [{
+    What a constant or a decode becomes on buffers. `index` counts in the
+    `crimp.constants` of the enclosing function. An encoded constant needs
+    `scratch`, an allocation of its own. The result is read-only, and is either
+    that scratch or memory that the runtime holds.
+
+    ```mlir
+    %scratch = memref.alloc() : memref<2x3xi8>
+    %w = crimp.fetch 0 into %scratch : memref<2x3xi8>
+    ```
+  }];
+  let arguments = (ins
+    ConfinedAttr<I32Attr, [IntNonNegative]>:$index,
+    Arg<Optional<AnyStaticShapeMemRef>, "", [MemWrite]>:$scratch);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$index (`into` $scratch^)? attr-dict `:` type($result)";
+}
+
 def Crimp_NamedDataOp : Crimp_Op<"named_data", [HasParent<"::mlir::ModuleOp">,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Bytes that a runtime looks up by key";

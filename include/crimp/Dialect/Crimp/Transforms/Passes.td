@@ -13,7 +13,7 @@ def SetTargetPass : Crimp_Pass<"set-target"> {
   let summary = "Put a preset #crimp.target on the module";
   let options = [
     Option<"preset", "name", "std::string", [{"tflm"}],
-           "tflm, tflm-reference, litert or executorch">,
+           "tflm, tflm-reference, litert, executorch or crimp">,
     ListOption<"codecs", "codecs", "std::string",
                "Keep only these of the preset's codecs, or 'none'">,
   ];

@@ -1,0 +1,54 @@
+//===- Weights.h - The weights file of compiled code ------------*- C++ -*-===//
+//
+// A .ptd whose keys hold the constants, a manifest and checksums.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_TARGET_WEIGHTS_WEIGHTS_H
+#define CRIMP_TARGET_WEIGHTS_WEIGHTS_H
+
+#include "crimp/Layout/Image.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Location.h"
+
+namespace crimp {
+
+/// An element type as DLPack and `CrimpPort` give it.
+struct TypeCode {
+  uint8_t code = 0;
+  uint8_t bits = 0;
+
+  /// Nothing unless `type` has a code and fills whole bytes, as a bool does.
+  static std::optional<TypeCode> get(mlir::Type type);
+};
+
+/// Constants, and the functions that need them.
+struct Weights {
+  struct Constant {
+    /// Unique among the constants.
+    std::string name;
+    mlir::RankedTensorType type;
+    /// The elements, or the stream if there is ancillary data.
+    llvm::ArrayRef<uint8_t> data;
+    llvm::ArrayRef<uint8_t> ancillary;
+  };
+  struct Function {
+    std::string name;
+    /// Indices into `constants`.
+    std::vector<uint32_t> constants;
+  };
+
+  std::vector<Constant> constants;
+  std::vector<Function> functions;
+
+  /// What `CrimpFunctionInfo::fingerprint` must be for `function`.
+  uint32_t getFingerprint(const Function &function) const;
+};
+
+/// The image refers to the constants' bytes, and stores shared ones once.
+mlir::FailureOr<Image> exportWeights(const Weights &weights,
+                                     mlir::Location loc);
+
+} // namespace crimp
+
+#endif // CRIMP_TARGET_WEIGHTS_WEIGHTS_H
