@@ -9,6 +9,20 @@
 using namespace mlir;
 using namespace crimp;
 
+static SpecEntry::Method toSpecMethod(Codec codec) {
+  switch (codec) {
+  case Codec::Lut:
+    return SpecEntry::Method::Lut;
+  case Codec::Huffman:
+    return SpecEntry::Method::Huffman;
+  case Codec::Prune:
+    return SpecEntry::Method::Pruning;
+  case Codec::Float:
+    return SpecEntry::Method::Float;
+  }
+  llvm_unreachable("unknown codec");
+}
+
 static SpecEntry toSpecEntry(ConstantOp constant, const TensorRow &row) {
   PlanAttr plan = constant.getPlanAttr();
   SpecEntry entry;
@@ -18,12 +32,9 @@ static SpecEntry toSpecEntry(ConstantOp constant, const TensorRow &row) {
     entry.name = row.name;
   entry.table = plan.getTable();
   entry.sliceChannels = plan.getSlice();
-  if (plan.getCodec() != Codec::Lut) {
-    entry.method = plan.getCodec() == Codec::Huffman
-                       ? SpecEntry::Method::Huffman
-                       : SpecEntry::Method::Pruning;
+  entry.method = toSpecMethod(plan.getCodec());
+  if (plan.getCodec() != Codec::Lut)
     return entry;
-  }
   entry.indexWidth = plan.getWidth();
   entry.tables = plan.getPerChannel() ? SpecEntry::Tables::PerChannel
                                       : SpecEntry::Tables::PerTensor;

@@ -18,6 +18,8 @@ const char *crimp::runtime::describe(DecodeStatus status) {
     return "the stream ends too early";
   case DecodeStatus::TableTooShort:
     return "the stream points past the end of its table";
+  case DecodeStatus::BadStream:
+    return "the stream is damaged";
   }
   return "unknown status";
 }
@@ -46,7 +48,7 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
   case DecodeType::Prune:
     return decodePrune(job);
   case DecodeType::Float:
-    break;
+    return decodeFloat(job);
   }
   return DecodeStatus::UnknownCodec;
 }

@@ -19,6 +19,7 @@ struct DecodeJob {
 DecodeStatus decodeLut(const DecodeJob &job);
 DecodeStatus decodeHuffman(const DecodeJob &job);
 DecodeStatus decodePrune(const DecodeJob &job);
+DecodeStatus decodeFloat(const DecodeJob &job);
 
 template <typename T>
 T load(const uint8_t *array, size_t index) {

@@ -41,6 +41,7 @@ static std::optional<Method> lookUpMethod(StringRef name) {
       .Case("lut", Method::Lut)
       .Case("huffman", Method::Huffman)
       .Cases({"pruning", "prune"}, Method::Pruning)
+      .Case("float", Method::Float)
       .Default(std::nullopt);
 }
 
@@ -148,7 +149,7 @@ void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
   std::optional<Method> known = lookUpMethod(method.key);
   if (!known)
     return fail(method.line, "unknown compression method " + quote(method.key) +
-                                 "; expected lut, huffman or pruning");
+                                 "; expected lut, huffman, pruning or float");
   entry.method = *known;
   if (entry.method == Method::Lut)
     return readLut(method, entry);
@@ -156,7 +157,7 @@ void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
   const YamlNode &options = *method.value;
   if (options.kind != Kind::Null && options.kind != Kind::Mapping)
     warn(method.line, "ignoring the value of " + quote(method.key));
-  if (entry.method == Method::Pruning)
+  if (entry.method != Method::Huffman)
     return warnOfOtherKeys(options, {});
   warnOfOtherKeys(options, {"table"});
   entry.table = readInteger(options.find("table"));

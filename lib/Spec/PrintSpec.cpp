@@ -38,6 +38,9 @@ static void printMethod(raw_ostream &os, const SpecEntry &entry) {
   case SpecEntry::Method::Pruning:
     os << "      - pruning:\n";
     return;
+  case SpecEntry::Method::Float:
+    os << "      - float:\n";
+    return;
   }
 }
 

@@ -192,6 +192,8 @@ TEST(Spec, ReadsMethodsWithoutOptions) {
     EXPECT_EQ(parseOne(withMethod(text)).method, Method::Huffman);
   for (StringRef text : {"pruning", "{pruning: }", "pruning: {}", "prune"})
     EXPECT_EQ(parseOne(withMethod(text)).method, Method::Pruning);
+  for (StringRef text : {"float", "float: {}"})
+    EXPECT_EQ(parseOne(withMethod(text)).method, Method::Float);
 }
 
 TEST(Spec, WarnsOfLikelyMistakes) {
@@ -255,7 +257,7 @@ TEST(Spec, LocatesErrorsAndPrintsNothing) {
 }
 
 TEST(Spec, ReadsBackWhatItPrints) {
-  std::vector<SpecEntry> entries(2);
+  std::vector<SpecEntry> entries(3);
   entries[0].name = "\"a\": #\n\x7F\xC3\xA9";
   entries[0].method = Method::Huffman;
   entries[0].table = 4;
@@ -263,9 +265,12 @@ TEST(Spec, ReadsBackWhatItPrints) {
   entries[1].tensor = 5;
   entries[1].name = "\xFF\n    subgraph: 1";
   entries[1].method = Method::Pruning;
+  entries[2].tensor = 6;
+  entries[2].method = Method::Float;
 
   Spec spec = parse(print(entries));
-  ASSERT_EQ(spec.entries.size(), 2u);
+  ASSERT_EQ(spec.entries.size(), 3u);
+  EXPECT_EQ(spec.entries[2].method, Method::Float);
   EXPECT_EQ(spec.entries[0].name, entries[0].name);
   EXPECT_EQ(spec.entries[0].table, 4);
   EXPECT_EQ(spec.entries[0].sliceChannels, 16);

@@ -27,9 +27,13 @@ struct AncillaryHeader {
   uint8_t reserved0[2] = {};
   uint8_t codecVersion = 1;
   uint8_t parameters = 0;
-  /// The distance between two channels' LUT tables, in elements.
+  /// LUT: the distance between two channels' tables, in elements. Float: the
+  /// size of an element.
   uint8_t stride = 0;
-  uint8_t reserved1[9] = {};
+  uint8_t reserved1 = 0;
+  /// Marks a decode type as one of crimp's own.
+  uint32_t signature = 0;
+  uint8_t reserved2[4] = {};
 };
 static_assert(sizeof(AncillaryHeader) == 16);
 

@@ -59,6 +59,7 @@ enum class DecodeStatus : uint8_t {
   BadLayout,
   StreamTooShort,
   TableTooShort,
+  BadStream,
 };
 
 const char *describe(DecodeStatus status);

@@ -17,7 +17,7 @@
 namespace crimp {
 
 struct SpecEntry {
-  enum class Method : uint8_t { Lut, Huffman, Pruning };
+  enum class Method : uint8_t { Lut, Huffman, Pruning, Float };
   enum class Tables : uint8_t { Unstated, PerTensor, PerChannel };
 
   /// Where the entry starts in its file, counted from 1.

@@ -94,6 +94,11 @@ Expected<ElementLayout> crimp::getElementLayout(RankedTensorType type,
       return createStringError("Huffman takes only 8- and 16-bit integers");
     return layout;
   }
+  if (codec == Codec::Float) {
+    if (!isa<Float32Type, Float16Type, BFloat16Type>(element))
+      return createStringError("the float codec takes only f32, f16 and bf16");
+    return layout;
+  }
 
   int64_t axis = channels.getAxis();
   int64_t count = channels.getCount();

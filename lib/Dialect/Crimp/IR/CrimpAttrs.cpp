@@ -118,7 +118,7 @@ double CostsAttr::getDecodeNanoseconds(Codec codec,
   int64_t picoseconds = getPrunePs();
   if (codec == Codec::Lut)
     picoseconds = getLutPs();
-  else if (codec == Codec::Huffman)
+  else if (codec == Codec::Huffman || codec == Codec::Float)
     picoseconds = getHuffmanPs();
   return double(elementCount) * double(picoseconds) / 1000;
 }

@@ -1,6 +1,7 @@
 //===- ApplySpec.cpp - Take the plan from a YAML spec ---------------------===//
 
 #include "Aliases.h"
+#include "crimp/Codec/Float.h"
 #include "crimp/Codec/Huffman.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Codec/Prune.h"
@@ -99,6 +100,20 @@ struct LutChoice {
 };
 } // namespace
 
+static Codec getCodec(SpecEntry::Method method) {
+  switch (method) {
+  case SpecEntry::Method::Lut:
+    return Codec::Lut;
+  case SpecEntry::Method::Huffman:
+    return Codec::Huffman;
+  case SpecEntry::Method::Pruning:
+    return Codec::Prune;
+  case SpecEntry::Method::Float:
+    return Codec::Float;
+  }
+  llvm_unreachable("unknown method");
+}
+
 /// Takes the tables that the entry states, or else the smaller kind that fits.
 static Expected<LutChoice>
 chooseLut(const SpecEntry &entry, const TensorView &view, TargetAttr target) {
@@ -196,10 +211,7 @@ private:
     if (auto reason =
             whyNotEncodable(constant, buffers.lookup(constant), target))
       return refuse("{0}", *reason);
-    Codec codec = Codec::Lut;
-    if (entry.method != SpecEntry::Method::Lut)
-      codec = entry.method == SpecEntry::Method::Huffman ? Codec::Huffman
-                                                         : Codec::Prune;
+    Codec codec = getCodec(entry.method);
     if (!target.supports(codec))
       return refuse("the codec {0} is not enabled", stringifyCodec(codec));
     Expected<TensorView> view = buffers.getView(constant, codec);
@@ -218,6 +230,8 @@ private:
     };
     if (codec == Codec::Prune)
       return make(getPrunedSize(*view), 0, false, std::nullopt);
+    if (codec == Codec::Float)
+      return make(getFloatSize(*view), 0, false, std::nullopt);
     if (codec == Codec::Huffman) {
       Histogram histogram(*view);
       HuffmanCode code(histogram);

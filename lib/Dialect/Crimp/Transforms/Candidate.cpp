@@ -2,6 +2,7 @@
 
 #include "Candidate.h"
 
+#include "crimp/Codec/Float.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Codec/Prune.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
@@ -20,8 +21,8 @@ int64_t crimp::getAncillaryBytes(size_t size, TargetAttr target) {
   return getBufferBytes(size, target) + target.getCosts().getTensorBytes();
 }
 
-/// The LUT or prune coding that serves every one of `variants`, at the size of
-/// the largest.
+/// The LUT, prune or float coding that serves every one of `variants`, at the
+/// size of the largest.
 static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
                                      const BufferTable &buffers,
                                      TargetAttr target, Codec codec,
@@ -37,8 +38,9 @@ static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
     auto view = llvm::expectedToOptional(buffers.getView(constant, codec));
     if (!view || (perChannel && view->layout.channelCount == 1))
       return std::nullopt;
-    if (codec == Codec::Prune) {
-      include(getPrunedSize(*view));
+    if (codec != Codec::Lut) {
+      include(codec == Codec::Prune ? getPrunedSize(*view)
+                                    : getFloatSize(*view));
       continue;
     }
     auto code = llvm::expectedToOptional(LutCode::build(
@@ -92,7 +94,7 @@ Candidate::Candidate(const AliasSet &aliases, const BufferTable &buffers,
 
   for (auto [codec, perChannel] :
        {std::pair(Codec::Lut, false), std::pair(Codec::Lut, true),
-        std::pair(Codec::Prune, false)})
+        std::pair(Codec::Prune, false), std::pair(Codec::Float, false)})
     if (target.supports(codec))
       if (auto coding = measure(variants, buffers, target, codec, perChannel))
         codings.push_back(*coding);

@@ -44,7 +44,7 @@ struct Candidate {
   int64_t plainBytes = 0;
   /// The bytes of the names that the streams would get.
   int64_t nameBytes = 0;
-  /// The LUT and prune codings that apply.
+  /// The codings that apply, other than Huffman.
   llvm::SmallVector<Coding, 3> codings;
   /// Set where Huffman applies.
   std::optional<Histogram> histogram;

@@ -1,5 +1,6 @@
 //===- Encode.cpp - Carry out the plan ------------------------------------===//
 
+#include "crimp/Codec/Float.h"
 #include "crimp/Codec/Huffman.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Codec/Prune.h"
@@ -120,6 +121,8 @@ static Encoded encodeHuffman(const HuffmanCode &code, const TensorView &view) {
 static Expected<Encoded> encode(const Job &job, PlanAttr plan) {
   if (plan.getCodec() == Codec::Prune)
     return encodePruned(job.view);
+  if (plan.getCodec() == Codec::Float)
+    return encodeFloat(job.view);
   if (job.sharedCode)
     return encodeHuffman(*job.sharedCode, job.view);
   if (plan.getCodec() == Codec::Huffman)
