@@ -31,3 +31,6 @@ crimp_tablegen(Dialect/ExecuTorch/IR/ExecuTorchOps.td
   ExecuTorchOps.cpp.inc -gen-op-defs)
 crimp_tablegen(Dialect/ExecuTorch/Transforms/Passes.td
   Passes.h.inc "-gen-pass-decls -name ExecuTorch")
+
+crimp_tablegen(Conversion/TosaToCrimp/Passes.td
+  Passes.h.inc "-gen-pass-decls -name TosaToCrimp")

@@ -12,5 +12,5 @@ add_crimp_library(CrimpDriver
   SummarizeProgram.cpp
   LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
        CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
-       CrimpTransforms
+       CrimpTargetTosa CrimpTransforms
 )

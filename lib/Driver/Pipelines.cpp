@@ -2,6 +2,8 @@
 
 #include "crimp/Driver/Pipelines.h"
 
+#include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+
 using namespace mlir;
 using namespace crimp;
 
@@ -82,6 +84,7 @@ void crimp::buildEncoding(OpPassManager &pm, const PipelineOptions &options) {
 void crimp::registerDialects(DialectRegistry &registry) {
   registry.insert<CrimpDialect, et::ExecuTorchDialect, tfl::TFLiteDialect,
                   func::FuncDialect>();
+  registerTosaDialects(registry);
 }
 
 namespace {
@@ -122,7 +125,7 @@ static void registerCompression(StringRef name, StringRef summary,
 }
 
 void crimp::registerPassesAndPipelines() {
-  registerCrimpPasses();
+  registerTosaPassesAndPipelines();
   et::registerExecuTorchPasses();
   tfl::registerTFLitePasses();
   PassPipelineRegistration<>("crimp-decompress-tflite",

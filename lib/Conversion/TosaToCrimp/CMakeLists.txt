@@ -1,0 +1,14 @@
+add_crimp_library(CrimpTosaToCrimp
+  AllowList.cpp
+  CrimpToTosa.cpp
+  Decompose.cpp
+  FoldWeights.cpp
+  InlineConstants.cpp
+  Operators.cpp
+  Pipelines.cpp
+  StorageTypes.cpp
+  TosaToCrimp.cpp
+  LINK CrimpTransforms MLIRArithDialect MLIRControlFlowDialect MLIRQuantDialect
+       MLIRSCFDialect MLIRTensorDialect MLIRTosaDialect MLIRTosaTransforms
+       MLIRTransformUtils
+)
