@@ -8,7 +8,7 @@
 #ifndef CRIMP_RUNTIME_ANCILLARY_H
 #define CRIMP_RUNTIME_ANCILLARY_H
 
-#include <cstdint>
+#include <stdint.h>
 
 namespace crimp::runtime {
 

@@ -7,8 +7,8 @@
 #ifndef CRIMP_RUNTIME_DECODE_H
 #define CRIMP_RUNTIME_DECODE_H
 
-#include <cstddef>
-#include <cstdint>
+#include <stddef.h>
+#include <stdint.h>
 
 namespace crimp::runtime {
 

@@ -7,7 +7,7 @@
 #ifndef CRIMP_TARGET_WEIGHTS_WEIGHTS_H
 #define CRIMP_TARGET_WEIGHTS_WEIGHTS_H
 
-#include "crimp/Layout/Image.h"
+#include "crimp/Target/NamedData/NamedData.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Location.h"
 
@@ -20,6 +20,8 @@ struct TypeCode {
 
   /// Nothing unless `type` has a code and fills whole bytes, as a bool does.
   static std::optional<TypeCode> get(mlir::Type type);
+  /// Null if there is none. Signed integers come back signless.
+  mlir::Type getType(mlir::MLIRContext *context) const;
 };
 
 /// Constants, and the functions that need them.
@@ -45,9 +47,18 @@ struct Weights {
   uint32_t getFingerprint(const Function &function) const;
 };
 
-/// The image refers to the constants' bytes, and stores shared ones once.
+/// The image refers to the constants' bytes and to the context, and stores
+/// equal bytes once.
 mlir::FailureOr<Image> exportWeights(const Weights &weights,
                                      mlir::Location loc);
+
+/// Whether `data` has a manifest, and so claims to be a weights file.
+bool hasManifest(const DataFile &data);
+
+/// Checks every checksum. The result refers to the entries' bytes, and has its
+/// constants and functions in the order of their names.
+llvm::Expected<Weights> readWeights(const DataFile &data,
+                                    mlir::MLIRContext *context);
 
 } // namespace crimp
 
