@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 find_program(CRIMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *Test.cpp)
+list(FILTER unit_tests EXCLUDE REGEX "/Target/Weights/")
 add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
   LINK CrimpCodec CrimpLayout CrimpReport CrimpSpec CrimpTargetCArray
        GTest::gmock GTest::gtest_main
@@ -9,8 +10,24 @@ add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
 # Optimising the assertion macros takes longer than running the tests.
 target_compile_options(crimp-unit-tests PRIVATE -O0)
 
+# What needs MLIR is apart, so that a build with sanitizers can leave it out.
+add_crimp_tool(crimp-weights-tests NO_MLIR Target/Weights/WeightsTest.cpp
+  LINK CrimpCodec CrimpTargetWeights GTest::gtest_main
+)
+target_compile_options(crimp-weights-tests PRIVATE -O0)
+add_dependencies(crimp-weights-tests CrimpGenerated)
+
+# The part of the unit tests that is worth building under ThreadSanitizer.
+add_executable(crimp-thread-tests EXCLUDE_FROM_ALL Runtime/ThreadsTest.cpp)
+target_link_libraries(crimp-thread-tests PRIVATE CrimpRuntime GTest::gtest_main)
+
+set_property(TARGET crimp-unit-tests crimp-weights-tests crimp-thread-tests
+  APPEND PROPERTY COMPILE_DEFINITIONS
+  CRIMP_GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/Golden/Inputs")
+
 file(CONFIGURE OUTPUT lit.site.cfg.py @ONLY CONTENT [[
 config.crimp_tools_dir = r"@CMAKE_RUNTIME_OUTPUT_DIRECTORY@"
+config.crimp_libraries_dir = r"@CMAKE_ARCHIVE_OUTPUT_DIRECTORY@"
 config.llvm_tools_dir = r"@LLVM_TOOLS_BINARY_DIR@"
 config.test_exec_root = r"@CMAKE_CURRENT_BINARY_DIR@"
 lit_config.load_config(config, r"@CMAKE_CURRENT_SOURCE_DIR@/lit.cfg.py")
@@ -20,10 +37,19 @@ add_custom_target(check-crimp-unit
   COMMAND crimp-unit-tests --gtest_brief=1
   USES_TERMINAL
 )
+add_custom_target(check-crimp-weights
+  COMMAND crimp-weights-tests --gtest_brief=1
+  USES_TERMINAL
+)
+add_custom_target(check-crimp-threads
+  COMMAND crimp-thread-tests --gtest_brief=1
+  USES_TERMINAL
+)
 add_custom_target(check-crimp-lit
   COMMAND ${CRIMP_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS crimp crimp-opt crimp-translate
   USES_TERMINAL
 )
 add_custom_target(check-crimp)
-add_dependencies(check-crimp check-crimp-unit check-crimp-lit)
+add_dependencies(check-crimp check-crimp-unit check-crimp-weights
+  check-crimp-lit)

@@ -13,6 +13,7 @@ config.test_source_root = str(tests)
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "oracle"]
 config.substitutions.append(("%examples", str(tests.parent / "examples")))
+config.substitutions.append(("%libraries", config.crimp_libraries_dir))
 
 # LLVM's folder holds FileCheck, not and split-file.
 config.environment["PATH"] = os.pathsep.join(

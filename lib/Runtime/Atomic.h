@@ -44,22 +44,6 @@ private:
   volatile T value;
 };
 
-/// Holds `lock` for a scope, and calls `wait`, if not null, until it gets it.
-class LockGuard {
-public:
-  LockGuard(Atomic<uint32_t> &lock, void (*wait)()) : lock(lock) {
-    while (lock.exchange(1) != 0)
-      if (wait)
-        wait();
-  }
-  LockGuard(const LockGuard &) = delete;
-  LockGuard &operator=(const LockGuard &) = delete;
-  ~LockGuard() { lock.store(0); }
-
-private:
-  Atomic<uint32_t> &lock;
-};
-
 } // namespace crimp::runtime
 
 #endif // CRIMP_LIB_RUNTIME_ATOMIC_H

@@ -4,6 +4,8 @@
 
 using namespace crimp::runtime;
 
+CRIMP_BEGIN_SMALL_CODE
+
 void CrimpConstant::read(ConstantRecord &record) const {
   const auto *start = reinterpret_cast<const uint8_t *>(name);
   size_t skipped = start - loader->manifest.data;
@@ -137,3 +139,5 @@ CrimpStatus crimpFunctionKeep(const CrimpFunction *function, void *memory,
   }
   return report(CrimpOk, error);
 }
+
+CRIMP_END_SMALL_CODE

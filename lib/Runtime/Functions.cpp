@@ -4,6 +4,26 @@
 
 using namespace crimp::runtime;
 
+CRIMP_BEGIN_SMALL_CODE
+
+namespace {
+/// Holds one of a loader's locks for a scope.
+class LockGuard {
+public:
+  LockGuard(Atomic<uint32_t> &lock, const CrimpLoader &loader) : lock(lock) {
+    while (lock.exchange(1) != 0)
+      if (loader.wait)
+        loader.wait();
+  }
+  LockGuard(const LockGuard &) = delete;
+  LockGuard &operator=(const LockGuard &) = delete;
+  ~LockGuard() { lock.store(0); }
+
+private:
+  Atomic<uint32_t> &lock;
+};
+} // namespace
+
 static uint32_t getFingerprint(const CrimpFunction &function) {
   uint32_t fingerprint = 0;
   ConstantRecord record;
@@ -35,7 +55,7 @@ CrimpStatus crimpLoaderAddLibrary(CrimpLoader *loader,
     return report(CrimpUnknownVersion, error);
 
   // A library that is refused must leave none of its functions behind.
-  LockGuard guard(loader->lock, loader->wait);
+  LockGuard guard(loader->lock, *loader);
   const CrimpFunctionInfo *infos = library->functions;
   for (size_t i = 0; i < library->functionCount; ++i)
     if (CrimpStatus status = checkOffer(*loader, infos[i]))
@@ -53,7 +73,7 @@ CrimpStatus crimpLoaderSetInitializer(CrimpLoader *loader, const char *name,
   CrimpFunction *function = loader->findFunction(name);
   if (!function)
     return CrimpNotFound;
-  LockGuard guard(function->lock, loader->wait);
+  LockGuard guard(function->lock, *loader);
   if (function->isInitialized.load())
     return CrimpAlreadyInitialized;
   function->initializer = initializer;
@@ -98,7 +118,7 @@ CrimpStatus crimpLoaderLookUp(CrimpLoader *loader, const char *name,
   if (!found)
     return report(CrimpNotFound, error, name);
   if (!found->isInitialized.load()) {
-    LockGuard guard(found->lock, loader->wait);
+    LockGuard guard(found->lock, *loader);
     const char *culprit = nullptr;
     if (CrimpStatus status = initialize(*found, culprit))
       return report(status, error, name, culprit);
@@ -110,3 +130,5 @@ CrimpStatus crimpLoaderLookUp(CrimpLoader *loader, const char *name,
 const CrimpFunctionInfo *crimpFunctionInfo(const CrimpFunction *function) {
   return function ? function->info.load() : nullptr;
 }
+
+CRIMP_END_SMALL_CODE

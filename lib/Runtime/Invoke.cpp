@@ -4,6 +4,8 @@
 
 using namespace crimp::runtime;
 
+CRIMP_BEGIN_SMALL_CODE
+
 namespace {
 struct Call : CrimpCall {
   const CrimpFunction *function;
@@ -77,3 +79,5 @@ CrimpStatus crimpInvoke(const CrimpFunction *function, void *arena,
   info->entry(&call, arena, inputs, outputs);
   return call.status;
 }
+
+CRIMP_END_SMALL_CODE

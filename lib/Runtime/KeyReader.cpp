@@ -2,7 +2,11 @@
 
 #include "KeyReader.h"
 
+#include "SmallCode.h"
+
 using namespace crimp::runtime;
+
+CRIMP_BEGIN_SMALL_CODE
 
 // Positions in the file's header.
 constexpr uint32_t kFileIdentifier = 4;
@@ -21,6 +25,11 @@ static constexpr uint32_t getTag(const char (&text)[5]) {
   return text[0] | (text[1] << 8) | (text[2] << 16) | (text[3] << 24);
 }
 
+void KeyReader::require(bool condition) {
+  if (!condition && status == CrimpOk)
+    status = CrimpDamagedWeights;
+}
+
 uint32_t KeyReader::read(uint32_t position, uint32_t width) {
   require(position <= flatBuffer.size && width <= flatBuffer.size - position);
   uint32_t value = 0;
@@ -37,16 +46,28 @@ size_t KeyReader::readSize(uint32_t position, size_t limit) {
   return status == CrimpOk ? size_t(value) : 0;
 }
 
-uint32_t KeyReader::follow(uint32_t position) {
-  require(position != 0);
-  return position + read(position);
-}
-
 uint32_t KeyReader::getField(uint32_t table, uint32_t id) {
   uint32_t vtable = table - read(table);
   uint32_t slot = 4 + (2 * id);
   uint32_t offset = slot < read(vtable, 2) ? read(vtable + slot, 2) : 0;
   return offset != 0 ? table + offset : 0;
+}
+
+uint32_t KeyReader::readField(uint32_t table, uint32_t id) {
+  uint32_t field = getField(table, id);
+  return field != 0 ? read(field) : 0;
+}
+
+uint32_t KeyReader::followField(uint32_t table, uint32_t id) {
+  uint32_t field = getField(table, id);
+  require(field != 0);
+  return field + read(field);
+}
+
+uint32_t KeyReader::getElement(uint32_t vector, uint32_t index) {
+  require(index < read(vector));
+  uint32_t element = vector + 4 + (4 * index);
+  return element + read(element);
 }
 
 const char *KeyReader::readString(uint32_t position) {
@@ -55,7 +76,6 @@ const char *KeyReader::readString(uint32_t position) {
   uint32_t found = 0;
   while (read(start + found, 1) != 0)
     ++found;
-  // Other tools' keys may hold zeros. No name of ours does.
   return status == CrimpOk && found == length
              ? reinterpret_cast<const char *>(flatBuffer.data + start)
              : nullptr;
@@ -73,21 +93,17 @@ KeyReader::KeyReader(Bytes file) : flatBuffer(file) {
   flatBuffer.size = end;
 
   uint32_t root = read(0);
-  if (uint32_t version = getField(root, Version); version && read(version))
+  if (readField(root, Version) != 0)
     status = CrimpUnknownVersion;
-  segments = follow(getField(root, Segments));
-  keys = follow(getField(root, NamedData));
+  segments = followField(root, Segments);
+  keys = followField(root, NamedData);
 }
 
 bool KeyReader::next(const char *&key, Bytes &data) {
   while (keysRead < read(keys)) {
-    uint32_t entry = follow(keys + (4 * ++keysRead));
-    key = readString(follow(getField(entry, Key)));
-    uint32_t field = getField(entry, SegmentIndex);
-    uint32_t index = field != 0 ? read(field) : 0;
-    require(index < read(segments));
-
-    uint32_t segment = follow(segments + 4 + (4 * index));
+    uint32_t entry = getElement(keys, keysRead++);
+    key = readString(followField(entry, Key));
+    uint32_t segment = getElement(segments, readField(entry, SegmentIndex));
     size_t offset = readSize(getField(segment, Offset), segmentData.size);
     data = {segmentData.data + offset,
             readSize(getField(segment, Size), segmentData.size - offset)};
@@ -96,3 +112,5 @@ bool KeyReader::next(const char *&key, Bytes &data) {
   }
   return false;
 }
+
+CRIMP_END_SMALL_CODE

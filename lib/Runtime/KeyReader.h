@@ -19,18 +19,20 @@ public:
   CrimpStatus getStatus() const { return status; }
 
 private:
-  void require(bool condition) {
-    if (!condition && status == CrimpOk)
-      status = CrimpDamagedWeights;
-  }
+  void require(bool condition);
   /// Zero for what lies outside the FlatBuffer.
   uint32_t read(uint32_t position, uint32_t width = 4);
-  /// A 64-bit number, which must not exceed `limit`.
+  /// A 64-bit number, which must not exceed `limit`. As in `getField`, position
+  /// zero stands for an absent field, whose value is zero.
   size_t readSize(uint32_t position, size_t limit);
-  /// What the offset at `position`, a field that must be there, points to.
-  uint32_t follow(uint32_t position);
   /// The position of a table's field; zero if it is absent.
   uint32_t getField(uint32_t table, uint32_t id);
+  uint32_t readField(uint32_t table, uint32_t id);
+  /// What a field, which must be there, points to.
+  uint32_t followField(uint32_t table, uint32_t id);
+  /// The position of a table in a vector.
+  uint32_t getElement(uint32_t vector, uint32_t index);
+  /// Null for one that holds a zero, as no name of ours does.
   const char *readString(uint32_t position);
 
   Bytes flatBuffer;

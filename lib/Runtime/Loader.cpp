@@ -6,6 +6,8 @@
 
 using namespace crimp::runtime;
 
+CRIMP_BEGIN_SMALL_CODE
+
 static_assert(sizeof(CrimpLoader) <= CRIMP_LOADER_STATE_BYTES(0, 0, 0));
 static_assert(sizeof(CrimpConstant) <= CRIMP_LOADER_STATE_BYTES(1, 0, 0) -
                                            CRIMP_LOADER_STATE_BYTES(0, 0, 0));
@@ -18,13 +20,15 @@ static int compare(const char *a, const char *b) {
   return uint8_t(*a) - uint8_t(*b);
 }
 
-template <typename Named>
-static Named *find(Named *sorted, size_t count, const char *name) {
+/// Searches items of `itemSize` bytes, each of which starts with its name.
+static void *find(void *sorted, size_t count, const char *name,
+                  size_t itemSize) {
   for (size_t first = 0; name && first < count;) {
     size_t middle = (first + count) / 2;
-    int order = compare(name, sorted[middle].name);
+    void *item = static_cast<char *>(sorted) + (middle * itemSize);
+    int order = compare(name, *static_cast<const char **>(item));
     if (order == 0)
-      return &sorted[middle];
+      return item;
     if (order < 0)
       count = middle;
     else
@@ -34,22 +38,15 @@ static Named *find(Named *sorted, size_t count, const char *name) {
 }
 
 CrimpConstant *CrimpLoader::findConstant(const char *name) const {
-  return find(constants, constantCount, name);
+  static_assert(offsetof(CrimpConstant, name) == 0);
+  return static_cast<CrimpConstant *>(
+      find(constants, constantCount, name, sizeof(CrimpConstant)));
 }
 
 CrimpFunction *CrimpLoader::findFunction(const char *name) const {
-  return find(functions, functionCount, name);
-}
-
-/// Leaves `data` empty if the key is not there. The first of equal keys counts,
-/// as in ExecuTorch.
-static CrimpStatus findKey(Bytes file, const char *wanted, Bytes &data) {
-  KeyReader keys(file);
-  for (const char *key; keys.next(key, data);)
-    if (compare(key, wanted) == 0)
-      return CrimpOk;
-  data = {};
-  return keys.getStatus();
+  static_assert(offsetof(CrimpFunction, name) == 0);
+  return static_cast<CrimpFunction *>(
+      find(functions, functionCount, name, sizeof(CrimpFunction)));
 }
 
 namespace {
@@ -73,6 +70,7 @@ private:
   Bytes file;
   Bytes manifest;
   Bytes checksums;
+  Bytes ancillary;
   ManifestReader reader{{}};
   ManifestHeader header{};
 };
@@ -81,9 +79,17 @@ private:
 CrimpStatus Opener::readHeader() {
   if (!file.data)
     return CrimpBadArgument;
-  if (CrimpStatus status = findKey(file, kManifestKey, manifest))
-    return status;
-  if (CrimpStatus status = findKey(file, kChecksumsKey, checksums))
+  KeyReader keys(file);
+  Bytes data;
+  for (const char *key; keys.next(key, data);) {
+    if (compare(key, kManifestKey) == 0)
+      manifest = data;
+    else if (compare(key, kChecksumsKey) == 0)
+      checksums = data;
+    else if (compare(key, kAncillaryKey) == 0)
+      ancillary = data;
+  }
+  if (CrimpStatus status = keys.getStatus())
     return status;
   reader = ManifestReader(manifest);
   return reader.readHeader(checksums, header);
@@ -161,8 +167,6 @@ static CrimpStatus bindConstants(CrimpLoader &loader, Bytes file,
       if (CrimpStatus status = bind(*constant, data))
         return blame(*constant, status, error);
   }
-  if (CrimpStatus status = keys.getStatus())
-    return status;
   for (size_t i = 0; i < loader.constantCount; ++i)
     if (!loader.constants[i].data)
       return blame(loader.constants[i], CrimpMissingConstant, error);
@@ -172,6 +176,7 @@ static CrimpStatus bindConstants(CrimpLoader &loader, Bytes file,
 CrimpStatus Opener::open(CrimpLoader &loader, CrimpError *error) {
   loader.manifest = manifest;
   loader.checksums = checksums;
+  loader.ancillary = ancillary;
   loader.constants = reinterpret_cast<CrimpConstant *>(&loader + 1);
   loader.constantCount = header.constantCount;
   loader.functions = reinterpret_cast<CrimpFunction *>(loader.constants +
@@ -179,8 +184,6 @@ CrimpStatus Opener::open(CrimpLoader &loader, CrimpError *error) {
   loader.functionCount = header.functionCount;
   if (!readConstants(loader) || !readFunctions(loader))
     return CrimpDamagedWeights;
-  if (CrimpStatus status = findKey(file, kAncillaryKey, loader.ancillary))
-    return status;
   return bindConstants(loader, file, error);
 }
 
@@ -211,3 +214,5 @@ CrimpStatus crimpLoaderOpen(void *state, size_t stateBytes, const void *weights,
   *loader = opened;
   return CrimpOk;
 }
+
+CRIMP_END_SMALL_CODE

@@ -10,6 +10,7 @@
 #define CRIMP_LIB_RUNTIME_LOADER_H
 
 #include "Atomic.h"
+#include "SmallCode.h"
 #include "crimp/Runtime/Manifest.h"
 
 struct CrimpConstant {
@@ -32,7 +33,7 @@ struct CrimpFunction {
   size_t constantCount;
   crimp::runtime::Atomic<const CrimpFunctionInfo *> info;
   crimp::runtime::Atomic<uint32_t> isInitialized;
-  /// Held while it is initialised, and for the two fields below.
+  /// Held while it is initialised, and for the fields below.
   crimp::runtime::Atomic<uint32_t> lock;
   CrimpInitializer initializer;
   void *context;

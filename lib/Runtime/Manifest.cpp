@@ -2,7 +2,11 @@
 
 #include "crimp/Runtime/Manifest.h"
 
+#include "SmallCode.h"
+
 using namespace crimp::runtime;
+
+CRIMP_BEGIN_SMALL_CODE
 
 size_t ManifestReader::readNumber(size_t limit) {
   size_t value = 0;
@@ -65,3 +69,5 @@ void ManifestReader::readConstant(ConstantRecord &record) {
   record.ancillaryOffset = record.isEncoded ? readNumber() : 0;
   record.storedBytes = record.isEncoded ? readNumber() : record.bytes;
 }
+
+CRIMP_END_SMALL_CODE

@@ -10,33 +10,22 @@ CrimpStatus crimp::runtime::report(CrimpStatus status, CrimpError *error,
 }
 
 const char *crimpStatusMessage(CrimpStatus status) {
-  switch (status) {
-  case CrimpOk:
-    return "no error";
-  case CrimpBadArgument:
-    return "memory is null, misaligned, overlapping or too small";
-  case CrimpDamagedWeights:
-    return "not a weights file, or a damaged one";
-  case CrimpUnknownVersion:
-    return "the weights or the code are of an unknown version";
-  case CrimpWrongWeights:
-    return "the weights do not belong to the code";
-  case CrimpMissingConstant:
-    return "a constant is missing";
-  case CrimpBadChecksum:
-    return "a constant does not match its checksum";
-  case CrimpNotFound:
-    return "no such function or constant";
-  case CrimpMisalignedConstant:
-    return "a constant is not aligned to 16 bytes";
-  case CrimpDecodeFailed:
-    return "a constant cannot be decoded";
-  case CrimpDuplicateFunction:
-    return "two libraries offer one function";
-  case CrimpInitializerFailed:
-    return "the initializer failed";
-  case CrimpAlreadyInitialized:
-    return "the function is already initialised";
-  }
-  return "unknown status";
+  // In the order of CrimpStatus. A table of pointers would take more flash.
+  const char *message = "no error\0"
+                        "bad argument\0"
+                        "damaged weights\0"
+                        "unknown version\0"
+                        "weights do not belong to the code\0"
+                        "missing constant\0"
+                        "bad checksum\0"
+                        "not found\0"
+                        "misaligned constant\0"
+                        "decode failed\0"
+                        "duplicate function\0"
+                        "initializer failed\0"
+                        "already initialized\0";
+  for (unsigned left = status; left != 0 && *message != 0; --left)
+    while (*message++ != 0)
+      continue;
+  return message;
 }

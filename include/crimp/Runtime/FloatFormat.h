@@ -8,8 +8,8 @@
 #ifndef CRIMP_RUNTIME_FLOATFORMAT_H
 #define CRIMP_RUNTIME_FLOATFORMAT_H
 
-#include <cstddef>
-#include <cstdint>
+#include <stddef.h>
+#include <stdint.h>
 
 namespace crimp::runtime::floats {
 

@@ -42,6 +42,7 @@ typedef struct CrimpError {
   const char *constant;
 } CrimpError;
 
+/// A few words, such as "bad checksum"; empty for an unknown status.
 const char *crimpStatusMessage(CrimpStatus status);
 
 typedef struct CrimpLoader CrimpLoader;
@@ -83,6 +84,7 @@ CrimpStatus crimpLoaderSetInitializer(CrimpLoader *loader, const char *name,
 
 /// A thread that waits for another's first look-up calls `wait` again and
 /// again, where it would otherwise spin. Set it before the loader is shared.
+// NOLINTNEXTLINE(modernize-redundant-void-arg): C needs it.
 void crimpLoaderSetWait(CrimpLoader *loader, void (*wait)(void));
 
 /*===-- Functions ---------------------------------------------------------===*/
