@@ -2,6 +2,7 @@
 
 #include "Attempt.h"
 
+#include "ModelKind.h"
 #include "Summarize.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
@@ -49,8 +50,9 @@ static void recordPlan(ModuleOp module, Attempt &attempt) {
   DenseSet<Operation *> counted;
   for (auto [index, function] :
        llvm::enumerate(module.getOps<func::FuncOp>())) {
-    for (ConstantOp constant : function.getOps<ConstantOp>()) {
-      TensorRow row = makeRow(constant, int64_t(index));
+    auto subgraph = int64_t(index);
+    function.walk([&](ConstantOp constant) {
+      TensorRow row = makeRow(constant, subgraph);
       BufferOp buffer = buffers.lookup(constant);
       row.plainBytes = int64_t(buffer.getSize());
       if (PlanAttr plan = constant.getPlanAttr()) {
@@ -67,23 +69,7 @@ static void recordPlan(ModuleOp module, Attempt &attempt) {
             constant.getSkipped().value_or("the spec does not list it");
       }
       attempt.rows.push_back(std::move(row));
-    }
-  }
-}
-
-/// A program's weights keep their slots and are never cut, so the output's own
-/// rows say it all, but for names, and why a constant was skipped.
-static void takeRowsFromOutput(Attempt &attempt) {
-  DenseMap<std::pair<int64_t, int64_t>, TensorRow> planned;
-  for (TensorRow &row : attempt.rows)
-    planned[{row.subgraph, row.index}] = row;
-  attempt.rows = attempt.summary.tensors;
-  for (TensorRow &row : attempt.rows) {
-    if (auto found = planned.find({row.subgraph, row.index});
-        found != planned.end()) {
-      row.name = found->second.name;
-      row.skipped = found->second.skipped;
-    }
+    });
   }
 }
 
@@ -112,8 +98,7 @@ FailureOr<Attempt> Attempt::run(const Model &input,
   attempt.summary =
       summarize(attempt.output, tfl::isTflm(TargetAttr::lookup(*module)));
 
-  if (input.getFormat().kind == Format::Program)
-    takeRowsFromOutput(attempt);
+  input.getKind().amendRows(attempt.rows, attempt.summary);
 
   OpPassManager both(ModuleOp::getOperationName());
   plan(both);

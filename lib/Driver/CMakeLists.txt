@@ -4,12 +4,15 @@ add_crimp_library(CrimpDriver
   Commands.cpp
   Compress.cpp
   DataInputs.cpp
+  ExecuTorchKind.cpp
   Formats.cpp
   Model.cpp
   Pack.cpp
   Pipelines.cpp
   Summarize.cpp
-  SummarizeProgram.cpp
+  TFLiteKind.cpp
+  TosaKind.cpp
+  TosaWeights.cpp
   LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
        CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
        CrimpTargetTosa CrimpTransforms

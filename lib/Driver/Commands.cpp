@@ -34,10 +34,12 @@ LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
   FailureOr<Model> second = Model::read(context, b);
   if (failed(second))
     return failure();
-  // Folding would hide a decode that stands in the wrong place.
+  // Folding would hide a decode that stands in the wrong place. In IR, one
+  // may stand anywhere.
   for (const Model *model : {&*first, &*second})
-    if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
-      return emitError(model->getModule().getLoc(), toString(std::move(error)));
+    if (model->getFormat().kind != Format::Tosa)
+      if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
+        return emitError(model->getLoc(), toString(std::move(error)));
 
   std::deque<Model> files;
   std::vector<DataInput> data;
@@ -47,7 +49,7 @@ LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
       return failure();
     if (file->getFormat().kind != Format::Data ||
         first->getFormat().kind != Format::Program)
-      return emitError(file->getModule().getLoc(),
+      return emitError(file->getLoc(),
                        "--data takes a data file, for comparing two programs");
     files.push_back(std::move(*file));
     data.push_back({&files.back(), getNamedData(files.back().getModule())});

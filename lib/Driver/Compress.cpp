@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Attempt.h"
+#include "ModelKind.h"
 #include "Summarize.h"
 #include "crimp/Dialect/TFLite/IR/Runtimes.h"
 #include "crimp/Driver/Commands.h"
@@ -25,8 +26,7 @@ namespace {
 class Compressor {
 public:
   Compressor(const Model &input, CompressOptions options)
-      : input(input), options(std::move(options)),
-        loc(input.getModule().getLoc()) {}
+      : input(input), options(std::move(options)), loc(input.getLoc()) {}
 
   /// Finds the result, but does not yet judge it against the budgets.
   LogicalResult run();
@@ -53,11 +53,15 @@ private:
   }
   /// Why the target's runtime cannot load `model`; empty if it can.
   StringRef getObstacle(const ModelSummary &model) const {
-    return llvm::find_if(model.runtimes,
-                         [&](const RuntimeSupport &runtime) {
-                           return target.getName() == runtime.target;
-                         })
-        ->obstacle;
+    for (const RuntimeSupport &runtime : model.runtimes)
+      if (target.getName() == runtime.target)
+        return runtime.obstacle;
+    return "";
+  }
+  tfl::StripLevel getStrip() const {
+    return input.getKind().canStrip()
+               ? options.strip.value_or(tfl::StripLevel::Safe)
+               : tfl::StripLevel::None;
   }
   void suggestRemedies(InFlightDiagnostic &error) const;
 
@@ -71,47 +75,16 @@ private:
 };
 } // namespace
 
-/// A spec that cannot be read is reported where it is applied.
-static bool listsTensors(StringRef specPath) {
-  auto file = llvm::MemoryBuffer::getFile(specPath);
-  std::optional<Spec> spec =
-      file ? llvm::expectedToOptional(parseSpec(**file)) : std::nullopt;
-  return !spec || !spec->entries.empty();
-}
-
 LogicalResult Compressor::chooseTarget() {
-  MLIRContext *context = loc.getContext();
-  ModuleOp module = input.getModule();
-  if (input.getFormat().kind == Format::Data)
-    return emitError(loc,
-                     "a data file has no instructions to decode with; fold it "
-                     "into its program with crimp pack, and compress that");
-  bool isProgram = input.getFormat().kind == Format::Program;
-  StringRef name = options.target;
-  if (name.empty() && isProgram) {
-    name = et::kTargetName;
-  } else if (name.empty()) {
-    // A spec asks for DECODE, and a model that has one is meant for TFLM.
-    bool isForLiteRt =
-        tfl::whyNotLoadable(module,
-                            TargetAttr::getPreset(context, "tflm-reference")) &&
-        !hasDecodes(module) &&
-        (options.spec.empty() || !listsTensors(options.spec));
-    name = isForLiteRt ? "litert" : "tflm";
-  }
-  if (isProgram != (name == et::kTargetName))
-    return emitError(loc) << "the target " << name << " does not load ."
-                          << input.getFormat().name << " files";
-  if (options.target == "litert" && tfl::isStrippedForTflm(module))
-    return emitError(loc, "it was stripped for TFLM of operands that LiteRT "
-                          "needs; start from the original model");
-  if (isProgram && options.maxSlowdown)
-    return emitError(loc, "--max-slowdown cannot be checked: there is no model "
-                          "of ExecuTorch's time");
-
-  target = TargetAttr::getPreset(context, name);
+  FailureOr<StringRef> name = input.getKind().chooseTarget(input, options);
+  if (failed(name))
+    return failure();
+  target = TargetAttr::getPreset(loc.getContext(), *name);
+  if (llvm::is_contained(options.codecs, stringifyCodec(Codec::Float)) &&
+      !target.supports(Codec::Float))
+    return emitError(loc) << "the target " << *name << " has no float codec";
   if (!decodes() && options.maxArena && *options.maxArena < kUnlimitedArena)
-    emitWarning(loc) << "--max-arena has no effect on the target " << name;
+    emitWarning(loc) << "--max-arena has no effect on the target " << *name;
   return success();
 }
 
@@ -129,7 +102,7 @@ int64_t Compressor::getArenaExcess(const ModelSummary &result) const {
 FailureOr<Attempt> Compressor::search() const {
   PipelineOptions pipeline{
       {target.getName().str(), {options.codecs.begin(), options.codecs.end()}},
-      options.strip,
+      getStrip(),
       options.spec,
       {options.maxArena.value_or(kUnlimitedArena), 0,
        options.maxSlowdown.value_or(0)}};
@@ -165,7 +138,8 @@ FailureOr<Attempt> Compressor::search() const {
 }
 
 bool Compressor::isInputAcceptable() const {
-  if (!options.spec.empty() || getArenaExcess(before) > 0 || isTooSlow(before))
+  if (&best.output.getFormat() != &input.getFormat() || !options.spec.empty() ||
+      getArenaExcess(before) > 0 || isTooSlow(before))
     return false;
   // It may hold decodes that the flags now rule out.
   for (const TensorRow &row : before.tensors)
@@ -193,8 +167,7 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
   using Remedy = std::pair<std::string, std::function<void(CompressOptions &)>>;
   SmallVector<Remedy> remedies;
   bool plans = decodes() && options.spec.empty();
-  if (options.strip != tfl::StripLevel::All &&
-      input.getFormat().kind == Format::TFLite)
+  if (input.getKind().canStrip() && getStrip() != tfl::StripLevel::All)
     remedies.emplace_back("--strip=all",
                           [](auto &o) { o.strip = tfl::StripLevel::All; });
   if (plans && (limitsArenaByDefault() ||
@@ -288,10 +261,7 @@ LogicalResult Compressor::write() const {
 CompressionSummary Compressor::takeSummary() && {
   CompressionSummary summary;
   summary.target = target.getName().str();
-  summary.strip =
-      input.getFormat().kind == Format::Program
-          ? "none"
-          : std::array{"none", "safe", "all"}[size_t(options.strip)];
+  summary.strip = std::array{"none", "safe", "all"}[size_t(getStrip())];
   summary.pipeline = std::move(best.pipeline);
   summary.unchanged = unchanged;
   summary.after = getAfter();

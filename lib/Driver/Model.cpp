@@ -2,8 +2,7 @@
 
 #include "Model.h"
 
-#include "crimp/Dialect/TFLite/IR/Equivalence.h"
-#include "crimp/Driver/Pipelines.h"
+#include "ModelKind.h"
 #include "crimp/Target/CArray/CArray.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
@@ -32,11 +31,12 @@ FailureOr<Model> Model::import(MLIRContext &context,
   model.file = std::move(file);
   model.format = Format::fromContents(model.file->getBuffer());
   if (!model.format)
-    return emitError(FileLineColLoc::get(&context, model.getPath(), 0, 0),
-                     model.size() == 0
-                         ? "the file is empty"
-                         : "not a TFLite model (TFL3), an ExecuTorch program "
-                           "(ET12), or a .ptd or .safetensors file");
+    return emitError(
+        FileLineColLoc::get(&context, model.getPath(), 0, 0),
+        model.size() == 0
+            ? "the file is empty"
+            : "not a TFLite model (TFL3), an ExecuTorch program "
+              "(ET12), TOSA in MLIR, or a .ptd or .safetensors file");
   model.module =
       model.format->importFile(*model.file, &context, &model.extents);
   if (!model.module)
@@ -70,7 +70,10 @@ FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
 }
 
 FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {
-  FailureOr<Image> image = format->exportFile(changed);
+  FailureOr<const Format *> output = getKind().chooseOutputFormat(*this, path);
+  if (failed(output))
+    return failure();
+  FailureOr<Image> image = (*output)->exportFile(changed);
   if (failed(image))
     return failure();
   return reread(*changed.getContext(), *image, path);
@@ -80,15 +83,27 @@ ArrayRef<uint8_t> Model::getBytes() const {
   return llvm::arrayRefFromStringRef(file->getBuffer());
 }
 
-LogicalResult Model::decompress(ModuleOp copy) const {
-  return runPipeline(copy, format->kind == Format::TFLite
-                               ? buildTFLiteDecompression
-                               : buildProgramDecompression);
+const ModelKind &Model::getKind() const {
+  switch (format->kind) {
+  case Format::TFLite:
+    return getTFLiteKind();
+  case Format::Program:
+  case Format::Data:
+    return getExecuTorchKind();
+  case Format::Tosa:
+    return getTosaKind();
+  }
+  llvm_unreachable("unknown kind of format");
+}
+
+Location Model::getLoc() const {
+  return FileLineColLoc::get(getModule().getContext(), getPath(), 0, 0);
 }
 
 OwningOpRef<ModuleOp> Model::decompress() const {
   OwningOpRef<ModuleOp> plain = getModule().clone();
-  return succeeded(decompress(*plain)) ? std::move(plain) : nullptr;
+  auto build = [&](OpPassManager &pm) { getKind().buildDecompression(pm); };
+  return succeeded(runPipeline(*plain, build)) ? std::move(plain) : nullptr;
 }
 
 /// A shared data file serves other programs too, so only the keys that either
@@ -111,26 +126,23 @@ OwningOpRef<ModuleOp> Model::prepareToCompare(const Model &other,
       return nullptr;
     }
   }
-  return succeeded(decompress(*copy)) ? std::move(copy) : nullptr;
+  auto build = [&](OpPassManager &pm) { getKind().buildComparableForm(pm); };
+  return succeeded(runPipeline(*copy, build)) ? std::move(copy) : nullptr;
 }
 
 LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
                                    const et::KeyMap &ownKeys,
                                    const et::KeyMap &otherKeys) const {
   if (format->kind != other.format->kind)
-    return emitError(getModule().getLoc(), context + ": one is ." +
-                                               format->name + ", the other ." +
-                                               other.format->name);
+    return emitError(getLoc(), context + ": one is ." + format->name +
+                                   ", the other ." + other.format->name);
   OwningOpRef<ModuleOp> mine = prepareToCompare(other, ownKeys);
   OwningOpRef<ModuleOp> theirs =
       mine ? other.prepareToCompare(*this, otherKeys) : nullptr;
   if (!theirs)
     return failure();
-  auto check = format->kind == Format::TFLite ? tfl::checkEquivalent
-                                              : et::checkEquivalent;
-  if (llvm::Error error = check(*mine, *theirs))
-    return emitError(getModule().getLoc(),
-                     context + ": " + toString(std::move(error)));
+  if (llvm::Error error = getKind().checkEquivalent(*mine, *theirs))
+    return emitError(getLoc(), context + ": " + toString(std::move(error)));
   return success();
 }
 

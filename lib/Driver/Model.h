@@ -11,6 +11,8 @@
 
 namespace crimp {
 
+class ModelKind;
+
 /// The module refers to the bytes, and always says exactly what they do.
 class Model {
 public:
@@ -19,11 +21,15 @@ public:
   /// Reads `image` as if from `path`.
   static mlir::FailureOr<Model>
   reread(mlir::MLIRContext &context, const Image &image, llvm::StringRef path);
-  /// Exports `changed` in this model's format, and reads the result back.
+  /// Exports `changed` as this model would be to `path`, and reads the result
+  /// back.
   mlir::FailureOr<Model> rebuild(mlir::ModuleOp changed,
                                  llvm::StringRef path) const;
 
   const Format &getFormat() const { return *format; }
+  const ModelKind &getKind() const;
+  /// The file as a whole.
+  mlir::Location getLoc() const;
   mlir::ModuleOp getModule() const { return *module; }
   llvm::StringRef getPath() const { return file->getBufferIdentifier(); }
   llvm::ArrayRef<uint8_t> getBytes() const;
@@ -46,7 +52,6 @@ private:
 
   mlir::OwningOpRef<mlir::ModuleOp>
   prepareToCompare(const Model &other, const et::KeyMap &keys) const;
-  mlir::LogicalResult decompress(mlir::ModuleOp copy) const;
 
   const Format *format = nullptr;
   std::unique_ptr<llvm::MemoryBuffer> file;

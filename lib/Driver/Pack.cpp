@@ -1,8 +1,8 @@
 //===- Pack.cpp - Deduplicate, prune, align and move data -----------------===//
 
 #include "DataInputs.h"
-#include "crimp/Driver/Commands.h"
-#include "crimp/Driver/Pipelines.h"
+#include "ModelKind.h"
+#include "TosaWeights.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
@@ -51,6 +51,7 @@ private:
   }
   LogicalResult addData(const DataFile &data, StringRef outputPath);
   LogicalResult foldProgram();
+  LogicalResult packTosa();
   LogicalResult mergeData();
   LogicalResult shareData();
 
@@ -64,9 +65,8 @@ private:
 } // namespace
 
 static LogicalResult emitIn(const Model &file, llvm::Error error) {
-  return error
-             ? emitError(file.getModule().getLoc(), toString(std::move(error)))
-             : success();
+  return error ? emitError(file.getLoc(), toString(std::move(error)))
+               : success();
 }
 
 LogicalResult Packer::read() {
@@ -75,11 +75,13 @@ LogicalResult Packer::read() {
     if (failed(model))
       return failure();
     const Model &file = files.emplace_back(std::move(*model));
-    if (file.getFormat().kind == Format::TFLite &&
+    Format::Kind kind = file.getFormat().kind;
+    if ((kind == Format::TFLite || kind == Format::Tosa) &&
         (options.inputs.size() > 1 || !options.externalData.empty()))
-      return emitError(file.getModule().getLoc(),
-                       "a TFLite model can only be packed by itself");
-    if (file.getFormat().kind != Format::Data) {
+      return emitError(file.getLoc())
+             << "a " << (kind == Format::Tosa ? "TOSA" : "TFLite")
+             << " model can only be packed by itself";
+    if (kind != Format::Data) {
       programs.push_back(&file);
       continue;
     }
@@ -130,11 +132,34 @@ LogicalResult Packer::foldProgram() {
     return failure();
   output.keys = std::move(*keys);
   if (size_t count = et::dropUnreachableKeys(*output.module, output.keys))
-    emitWarning(program.getModule().getLoc())
+    emitWarning(program.getLoc())
         << count
         << " tensors of the data are left out, since the program does not use "
            "them";
   return emitIn(program, et::foldData(*output.module, output.keys));
+}
+
+/// Writes the model again, or only its weights if the output is a data file.
+LogicalResult Packer::packTosa() {
+  const Model &model = *programs.front();
+  const Format *format = Format::fromExtension(options.output);
+  bool isData = format && format->kind == Format::Data;
+  const et::SetLayoutPassOptions &layout = options.layout;
+  if (layout.constantAlignment || layout.delegateAlignment ||
+      layout.extractDelegates || (layout.segmentAlignment && !isData))
+    return emitError(model.getLoc(),
+                     "of the layout flags, TOSA takes only "
+                     "--segment-alignment, and only for a data file");
+  if (isData) {
+    FailureOr<DataFile> data = getTosaWeights(model);
+    return failed(data) ? failure() : addData(*data, options.output);
+  }
+  FailureOr<const Format *> chosen =
+      model.getKind().chooseOutputFormat(model, options.output);
+  if (failed(chosen))
+    return failure();
+  addProgram(model, options.output).format = *chosen;
+  return success();
 }
 
 LogicalResult Packer::mergeData() {
@@ -146,7 +171,7 @@ LogicalResult Packer::mergeData() {
     if (!merged.data.notes)
       merged.data.notes = input.data.notes;
     else if (input.data.notes && input.data.notes != merged.data.notes)
-      emitWarning(input.file->getModule().getLoc(),
+      emitWarning(input.file->getLoc(),
                   "its __metadata__ is left out for that of an earlier input");
     for (const DataEntry &entry : input.data.entries)
       if (failed(emitIn(*input.file, merged.addKey(entry))))
@@ -206,6 +231,8 @@ LogicalResult Packer::shareData() {
 }
 
 LogicalResult Packer::link() {
+  if (files.front().getFormat().kind == Format::Tosa)
+    return packTosa();
   if (!options.externalData.empty())
     return programs.empty()
                ? refuse() << "--external-data needs a program among the inputs"
@@ -221,8 +248,10 @@ LogicalResult Packer::layOut() {
   for (Output &output : outputs) {
     if (!paths.insert(getCanonicalPath(output.path)).second)
       return refuse() << output.path << ": two outputs would have this name";
+    const ModelKind &kind =
+        output.source ? output.source->getKind() : getExecuTorchKind();
     if (failed(runPipeline(*output.module, [&](OpPassManager &pm) {
-          buildPacking(pm, options.layout);
+          kind.buildPacking(pm, options.layout);
         })))
       return failure();
     FailureOr<Image> image = output.format->exportFile(*output.module);

@@ -54,6 +54,8 @@ static void buildProgramEncoding(OpPassManager &pm) {
 void crimp::buildPlanning(OpPassManager &pm, const PipelineOptions &options) {
   if (options.target.preset == et::kTargetName)
     return buildProgramPlanning(pm, options);
+  if (options.target.preset == kOwnTargetName)
+    return buildTosaPlanning(pm, {options.target.codecs, options.spec});
   addRestoringPasses(pm);
   if (options.target.preset == "litert")
     pm.addPass(tfl::createExpandZeroPointsPass());
@@ -72,6 +74,8 @@ void crimp::buildPlanning(OpPassManager &pm, const PipelineOptions &options) {
 void crimp::buildEncoding(OpPassManager &pm, const PipelineOptions &options) {
   if (options.target.preset == et::kTargetName)
     return buildProgramEncoding(pm);
+  if (options.target.preset == kOwnTargetName)
+    return buildTosaEncoding(pm);
   pm.addPass(tfl::createSlicePass());
   pm.addPass(createEncodePass());
   // The stream of a returned constant was named after it.

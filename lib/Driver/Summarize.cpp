@@ -2,12 +2,10 @@
 
 #include "Summarize.h"
 
+#include "ModelKind.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
-#include "crimp/Dialect/TFLite/IR/Runtimes.h"
-#include "crimp/Dialect/TFLite/IR/TflmModel.h"
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "llvm/ADT/MapVector.h"
-
-#include <set>
 
 using namespace mlir;
 using namespace crimp;
@@ -70,7 +68,7 @@ int64_t crimp::addDecodesToRows(ModuleOp module,
   return sharedBytes;
 }
 
-static std::vector<TensorRow> listTensors(ModuleOp module) {
+std::vector<TensorRow> crimp::listTensors(ModuleOp module) {
   BufferTable buffers(module);
   DenseSet<Operation *> counted;
   std::vector<TensorRow> rows;
@@ -78,26 +76,27 @@ static std::vector<TensorRow> listTensors(ModuleOp module) {
   for (auto [index, function] :
        llvm::enumerate(module.getOps<func::FuncOp>())) {
     auto subgraph = int64_t(index);
-    for (ConstantOp constant : function.getOps<ConstantOp>()) {
+    function.walk([&](ConstantOp constant) {
       if (llvm::all_of(constant->getUsers(), llvm::IsaPred<DecodeOp>))
-        continue;
+        return;
       BufferOp buffer = buffers.lookup(constant);
       TensorRow &row = rows.emplace_back(makeRow(constant, subgraph));
       row.plainBytes = int64_t(buffer.getBytes().size());
       row.storedBytes = counted.insert(buffer).second ? row.plainBytes : 0;
-    }
-    // Copies of a decoded tensor make one row, that of the lowest index.
-    for (DecodeOp decode : function.getOps<DecodeOp>()) {
+    });
+    // Copies of a decoded tensor make one row, that of the lowest index. The
+    // -1 of a copy without one counts as the highest.
+    function.walk([&](DecodeOp decode) {
       for (OpResult result : decode.getResults()) {
         TensorRow row = makeRow(result, subgraph);
         auto [place, isNew] = rowOfStream.try_emplace(
             decode.getTensor(result.getResultNumber()).stream, rows.size());
         if (isNew)
           rows.push_back(row);
-        else if (row.index < rows[place->second].index)
+        else if (uint64_t(row.index) < uint64_t(rows[place->second].index))
           rows[place->second] = row;
       }
-    }
+    });
   }
   addDecodesToRows(module, [&](Value stream) -> TensorRow & {
     return rows[rowOfStream.lookup(stream)];
@@ -108,102 +107,11 @@ static std::vector<TensorRow> listTensors(ModuleOp module) {
   return rows;
 }
 
-static StringRef getCode(Operation *op) {
-  if (auto operatorOp = dyn_cast_if_present<tfl::OperatorOp>(op))
-    return operatorOp.getCode();
-  return isa_and_present<DecodeOp>(op) ? StringRef(tfl::kDecodeCode) : "";
-}
-
-static ArenaSummary summarizeArena(ModuleOp module,
-                                   const tfl::ArenaLayout &layout) {
-  ArenaSummary arena;
-  arena.total = layout.use.getTotal();
-  arena.permanent = layout.use.permanent;
-  arena.required = layout.use.getRequired();
-  for (Operation *op : layout.steps)
-    arena.steps.push_back(getCode(op).str());
-  for (const tfl::ArenaBuffer &buffer : layout.buffers) {
-    ArenaBlock block{ArenaBlock::Kind::Scratch,
-                     "scratch",
-                     buffer.offset,
-                     buffer.bytes,
-                     std::max<int64_t>(buffer.first, 0),
-                     std::max<int64_t>(buffer.last, 0)};
-    if (buffer.tensor) {
-      block.kind = buffer.tensor.getDefiningOp<DecodeOp>()
-                       ? ArenaBlock::Kind::Decoded
-                       : ArenaBlock::Kind::Activation;
-      block.label = getLabel(buffer.tensor);
-    }
-    arena.blocks.push_back(block);
-  }
-
-  std::set<StringRef> unknown;
-  module.walk([&](tfl::OperatorOp op) {
-    const tfl::TflmKernel *kernel = tfl::findTflmKernel(op.getCode());
-    if (!kernel || kernel->permanentBytes < 0)
-      unknown.insert(op.getCode());
-  });
-  arena.unknownKernels.assign(unknown.begin(), unknown.end());
-  module.walk([&](DecodeOp decode) {
-    uint64_t bytes = 0;
-    for (Type type : decode.getResultTypes())
-      bytes += llvm::alignTo(getByteSize(type).value_or(0), 16);
-    arena.alternateMemory = std::max(arena.alternateMemory, int64_t(bytes));
-  });
-  return arena;
-}
-
-static std::vector<std::string> listRegistrations(ModuleOp module) {
-  std::set<std::string> calls;
-  module.walk([&](Operation *op) {
-    if (!isa<tfl::OperatorOp, DecodeOp>(op))
-      return;
-    if (const tfl::TflmKernel *kernel = tfl::findTflmKernel(getCode(op)))
-      calls.insert((kernel->method + "()").str());
-    else if (cast<tfl::OperatorOp>(op).getCustom())
-      calls.insert(("AddCustom(\"" + getCode(op) + "\", ...)").str());
-  });
-  return {calls.begin(), calls.end()};
-}
-
 ModelSummary crimp::summarize(const Model &model, bool forTflm) {
-  ModuleOp module = model.getModule();
   ModelSummary summary;
   summary.path = model.getPath();
   summary.format = model.getFormat().name;
   summary.fileBytes = model.size();
-  summary.parts = attributeBytes(model);
-  if (model.getFormat().kind != Format::TFLite) {
-    summarizeExecuTorch(model, summary);
-    return summary;
-  }
-  summary.tensors = listTensors(module);
-  bool hasCustomOperators = module
-                                .walk([](tfl::OperatorOp op) {
-                                  return op.getCustom()
-                                             ? WalkResult::interrupt()
-                                             : WalkResult::advance();
-                                })
-                                .wasInterrupted();
-  std::string proviso =
-      hasCustomOperators ? ", given its custom operators" : "";
-
-  for (auto [target, title] :
-       {std::pair("tflm", "TensorFlow Lite Micro, CMSIS-NN kernels"),
-        std::pair("tflm-reference", "TensorFlow Lite Micro, reference kernels"),
-        std::pair("litert", "LiteRT")}) {
-    TargetAttr preset = TargetAttr::getPreset(module.getContext(), target);
-    std::optional<std::string> obstacle = tfl::whyNotLoadable(module, preset);
-    forTflm |= !obstacle && tfl::isTflm(preset);
-    summary.runtimes.push_back(
-        {target, obstacle ? title : title + proviso, obstacle.value_or("")});
-  }
-  if (forTflm) {
-    tfl::TflmModel runtime(module);
-    summary.arena = summarizeArena(module, runtime.getLayout());
-    summary.slowdown = runtime.getSlowdown();
-    summary.registrations = listRegistrations(module);
-  }
+  model.getKind().summarize(model, forTflm, summary);
   return summary;
 }

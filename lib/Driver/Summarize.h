@@ -13,12 +13,13 @@ namespace crimp {
 /// try.
 ModelSummary summarize(const Model &model, bool forTflm = false);
 
-void summarizeExecuTorch(const Model &model, ModelSummary &summary);
+/// A row for each plain constant and each decoded tensor, by index.
+std::vector<TensorRow> listTensors(mlir::ModuleOp module);
 
 /// Such as "64x3xi8".
 std::string formatType(mlir::RankedTensorType type);
 
-/// Accounts for every byte of the file.
+/// Accounts for every byte of a binary file.
 std::vector<FilePart> attributeBytes(const Model &model);
 
 /// The row of a constant or decoded tensor, with nothing stored yet.

@@ -86,7 +86,8 @@ function drawHeader() {
   };
   const {arena, size, sections, slowdown, tensors} = model;
   const compressed = tensors.filter(tensor => tensor.codec !== 'none');
-  addFigure('Flash', formatBytes(size),
+  addFigure(model.format.startsWith('mlir') ? 'File' : 'Flash',
+            formatBytes(size),
             `${formatShare(sections.weights, size)} of it is weights`);
   addFigure('Compressed tensors', `${compressed.length} of ${tensors.length}`,
             compressed.length

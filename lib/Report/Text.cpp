@@ -180,7 +180,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
 
   Table totals("lrrrr");
   totals.addRow({"Bytes", "Before", "After", "Change"});
-  addComparison(totals, "Flash", run.before.fileBytes, run.after.fileBytes);
+  bool isIR = StringRef(run.after.format).starts_with("mlir");
+  addComparison(totals, isIR ? "File" : "Flash", run.before.fileBytes,
+                run.after.fileBytes);
   addRunningCosts(totals, run.before, run.after);
   os << '\n';
   totals.print(os);

@@ -8,6 +8,7 @@
 #include "crimp/Driver/Formats.h"
 #include "crimp/Driver/Pipelines.h"
 #include "crimp/Layout/OutputFiles.h"
+#include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
@@ -28,16 +29,23 @@ struct Action {
   bool isExport = false;
 };
 
-/// Offers --import-NAME and --export-NAME for each format.
+/// Offers --import-NAME and --export-NAME for each format. TOSA is IR already,
+/// so it has one flag to read either encoding, and none to write.
 struct ActionParser : cl::parser<const Action *> {
   explicit ActionParser(cl::Option &option) : parser(option) {
-    for (const Format &format : Format::getAll())
-      for (bool isExport : {false, true})
-        addLiteralOption(
-            names.emplace_back(
-                ((isExport ? "export-" : "import-") + format.name).str()),
-            &actions.emplace_back(Action{&format, isExport}),
-            isExport ? "From IR" : "To IR");
+    for (const Format &format : Format::getAll()) {
+      if (format.kind == Format::Tosa)
+        continue;
+      add("import-" + format.name, {&format, false}, "To IR");
+      add("export-" + format.name, {&format, true}, "From IR");
+    }
+    add("import-tosa", {Format::fromExtension("model.mlir"), false},
+        "To IR that any tool can verify");
+  }
+
+  void add(const Twine &name, Action action, StringRef help) {
+    addLiteralOption(names.emplace_back(name.str()),
+                     &actions.emplace_back(action), help);
   }
 
   std::deque<std::string> names;
@@ -63,12 +71,22 @@ static LogicalResult writeOutput(StringRef path,
   return failure();
 }
 
+static LogicalResult writeImage(const Flags &flags, FailureOr<Image> image) {
+  if (failed(image))
+    return failure();
+  return writeOutput(flags.output, [&](raw_ostream &os) { image->write(os); });
+}
+
 static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
                                 MLIRContext &context) {
   OwningOpRef<ModuleOp> module =
       flags.action->format->importFile(file, &context, nullptr);
   if (!module)
     return failure();
+  if (flags.action->format->kind == Format::Tosa)
+    return writeImage(flags,
+                      exportTosa(*module, flags.bytecode ? IREncoding::Bytecode
+                                                         : IREncoding::Text));
   return writeOutput(flags.output, [&](raw_ostream &os) {
     if (flags.bytecode)
       (void)writeBytecodeToFile(*module, os); // Fails only for old versions.
@@ -80,16 +98,17 @@ static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
 static LogicalResult exportFile(const Flags &flags,
                                 std::unique_ptr<llvm::MemoryBuffer> file,
                                 MLIRContext &context) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadAllAvailableDialects();
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
   auto module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
     return failure();
-  FailureOr<Image> image = flags.action->format->exportFile(*module);
-  if (failed(image))
-    return failure();
-  return writeOutput(flags.output, [&](raw_ostream &os) { image->write(os); });
+  return writeImage(flags, flags.action->format->exportFile(*module));
 }
 
 int main(int argc, char **argv) {
@@ -107,18 +126,21 @@ int main(int argc, char **argv) {
     llvm::WithColor::error() << message << "\n";
     return 1;
   }
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry);
-  context.loadAllAvailableDialects();
+  MLIRContext context;
   context.printOpOnDiagnostic(false);
   if (flags.action->isExport)
     return failed(exportFile(flags, std::move(file), context));
 
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-    (isError ? llvm::WithColor::error() : llvm::WithColor::warning())
-        << flags.input << ": " << diagnostic << "\n";
+    raw_ostream &os =
+        isError ? llvm::WithColor::error() : llvm::WithColor::warning();
+    os << flags.input;
+    auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
+    if (place && place.getLine() != 0 &&
+        place.getFilename() == file->getBufferIdentifier())
+      os << ":" << place.getLine() << ":" << place.getColumn();
+    os << ": " << diagnostic << "\n";
   });
   return failed(importFile(flags, *file, context));
 }

@@ -48,8 +48,8 @@ struct Flags {
   cl::alias shortOutput{"o", cl::aliasopt(output)};
   cl::opt<std::string> target{
       "target",
-      cl::desc(
-          "tflm, tflm-reference, litert or executorch (default: by the model)"),
+      cl::desc("tflm, tflm-reference, litert, executorch or crimp (default: by "
+               "the model)"),
       cl::value_desc("name"), ours, cl::sub(compress)};
   cl::opt<std::string> spec{
       "spec", cl::desc("Compress exactly the tensors that it lists"),
@@ -57,12 +57,13 @@ struct Flags {
   cl::opt<std::string> emitSpec{
       "emit-spec", cl::desc("Write the chosen plan as a spec"),
       cl::value_desc("yaml"), ours, cl::sub(compress)};
-  cl::list<std::string> codecs{"codecs",
-                               cl::desc("Any of lut,huffman,prune; or none"),
-                               cl::value_desc("list"),
-                               cl::CommaSeparated,
-                               ours,
-                               cl::sub(compress)};
+  cl::list<std::string> codecs{
+      "codecs",
+      cl::desc("Any of lut,huffman,prune,float; or none"),
+      cl::value_desc("list"),
+      cl::CommaSeparated,
+      ours,
+      cl::sub(compress)};
   cl::opt<tfl::StripLevel> strip{"strip",
                                  cl::desc("What to drop (default: safe)"),
                                  cl::init(tfl::StripLevel::Safe),
@@ -147,11 +148,14 @@ static bool isSameFile(StringRef a, StringRef b) {
   return !a.empty() && getCanonicalPath(a) == getCanonicalPath(b);
 }
 
-/// NAME.compressed.tflite, as TFLM's tool has it, or NAME.compressed.pte.
+/// NAME.compressed.tflite, as TFLM's tool has it, and alike for the other
+/// formats.
 static std::string getDefaultOutput(StringRef input) {
   if (input == "-")
     return "-";
-  StringRef extension = input.ends_with(".pte") ? ".pte" : ".tflite";
+  StringRef extension = sys::path::extension(input);
+  if (!is_contained({".pte", ".mlir", ".mlirbc"}, extension))
+    extension = ".tflite";
   size_t nameStart = input.size() - sys::path::filename(input).size();
   return (input.take_front(input.find(extension, nameStart)) + ".compressed" +
           extension)
@@ -189,7 +193,8 @@ static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
       flags.output.empty() ? getDefaultOutput(input) : flags.output.getValue();
   options.target = flags.target;
   options.codecs = {flags.codecs.begin(), flags.codecs.end()};
-  options.strip = flags.strip;
+  if (flags.strip.getNumOccurrences())
+    options.strip = flags.strip;
   options.spec = flags.spec;
   options.emitSpec = flags.emitSpec;
 
@@ -197,14 +202,16 @@ static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
        {&flags.output, &flags.spec, &flags.emitSpec, &flags.target})
     if (flag->getNumOccurrences() && flag->empty())
       return wrongUsage("--" + flag->ArgStr + " is empty");
-  if (!is_contained({"", "tflm", "tflm-reference", "litert", "executorch"},
-                    StringRef(options.target)))
-    return wrongUsage("unknown target '" + options.target +
-                      "'; expected tflm, tflm-reference, litert or executorch");
+  if (!is_contained(
+          {"", "tflm", "tflm-reference", "litert", "executorch", "crimp"},
+          StringRef(options.target)))
+    return wrongUsage(
+        "unknown target '" + options.target +
+        "'; expected tflm, tflm-reference, litert, executorch or crimp");
   for (const std::string &codec : options.codecs)
     if (codec != "none" && !symbolizeCodec(codec))
       return wrongUsage("unknown codec '" + codec +
-                        "'; expected lut, huffman, prune or none");
+                        "'; expected lut, huffman, prune, float or none");
   if (isSameFile(options.emitSpec, options.output) ||
       isSameFile(options.emitSpec, options.input))
     return wrongUsage("--emit-spec names the same file as a model");

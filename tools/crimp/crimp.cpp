@@ -21,9 +21,8 @@ public:
   void print(Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
       return;
-    std::string text = diagnostic.str();
-    if (auto loc = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-      text = loc.getFilename().str() + ": " + text;
+    std::string text =
+        describePlace(diagnostic.getLocation()) + diagnostic.str();
     if (shown.insert(text).second)
       open(diagnostic.getSeverity()) << escapeForTerminal(text) << "\n";
     for (Diagnostic &note : diagnostic.getNotes())
@@ -31,6 +30,17 @@ public:
   }
 
 private:
+  /// Binary files have no lines.
+  static std::string describePlace(Location loc) {
+    auto place = loc->findInstanceOf<FileLineColLoc>();
+    if (!place)
+      return "";
+    if (place.getLine() == 0)
+      return place.getFilename().str() + ": ";
+    return llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
+                         place.getLine(), place.getColumn());
+  }
+
   static raw_ostream &open(DiagnosticSeverity severity) {
     switch (severity) {
     case DiagnosticSeverity::Error:

@@ -21,7 +21,8 @@ struct CompressOptions {
   std::string target;
   /// Empty for all that the target has.
   std::vector<std::string> codecs;
-  tfl::StripLevel strip = tfl::StripLevel::Safe;
+  /// Without it, a TFLite model is stripped of what is safe.
+  std::optional<tfl::StripLevel> strip;
   std::string spec;
   std::string emitSpec;
   std::optional<int64_t> maxSize;

@@ -12,14 +12,12 @@
 namespace crimp {
 
 struct Format {
-  enum Kind : uint8_t { TFLite, Program, Data };
+  enum Kind : uint8_t { TFLite, Program, Data, Tosa };
 
   /// Also the extension of its files.
   llvm::StringLiteral name;
   Kind kind;
-  /// Its files have `magic` at `magicOffset`.
-  size_t magicOffset;
-  llvm::StringLiteral magic;
+  bool (*matches)(llvm::StringRef bytes);
   mlir::OwningOpRef<mlir::ModuleOp> (*importFile)(llvm::MemoryBufferRef,
                                                   mlir::MLIRContext *,
                                                   std::vector<Extent> *);

@@ -24,13 +24,13 @@ void buildTFLiteDecompression(mlir::OpPassManager &pm);
 /// `crimp-decompress-pte`.
 void buildProgramDecompression(mlir::OpPassManager &pm);
 
-/// `crimp-pack`, for a module of any format.
+/// `crimp-pack`, for a module of any binary format.
 void buildPacking(mlir::OpPassManager &pm,
                   const et::SetLayoutPassOptions &layout);
 
-/// `crimp-compress-tflite` and `crimp-compress-pte` are these two in a row,
-/// told apart by the target. The first ends with a plan on the constants, and
-/// the second carries it out.
+/// The `crimp-compress` pipelines are these two in a row, told apart by the
+/// target. The first ends with a plan on the constants, and the second carries
+/// it out.
 void buildPlanning(mlir::OpPassManager &pm, const PipelineOptions &options);
 void buildEncoding(mlir::OpPassManager &pm, const PipelineOptions &options);
 

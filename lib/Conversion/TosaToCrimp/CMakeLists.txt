@@ -4,6 +4,7 @@ add_crimp_library(CrimpTosaToCrimp
   Decompose.cpp
   FoldWeights.cpp
   InlineConstants.cpp
+  NumberWeights.cpp
   Operators.cpp
   Pipelines.cpp
   StorageTypes.cpp

@@ -72,9 +72,11 @@ Folding::plan(BufferOp buffer, ArrayRef<ConstantOp> constants, bool onlyViews) {
 
   for (size_t i = 0; i < folding.steps.size(); ++i) {
     Step &step = folding.steps[i];
-    for (Operation *user : step.value.getUsers()) {
+    for (OpOperand &use : step.value.getUses()) {
+      Operation *user = use.getOwner();
       std::optional<Rearrangement> how = Rearrangement::match(user);
-      if (!how || (onlyViews && !how->keepsOrder())) {
+      if (!how || use.getOperandNumber() != 0 ||
+          (onlyViews && !how->keepsOrder())) {
         step.isRead = true;
         continue;
       }
@@ -115,13 +117,13 @@ void Folding::apply(BufferTable &buffers) {
                              holder, getRecord(step.origin)));
     }
 
-    // Its shape operands go with it.
+    // Its shapes and parameters go with it.
     Operation *op = step.value.getDefiningOp();
-    llvm::SetVector<Value> shapes(op->operand_begin() + 1, op->operand_end());
+    llvm::SetVector<Value> others(op->operand_begin() + 1, op->operand_end());
     op->erase();
-    for (Value shape : shapes)
-      if (Operation *source = shape.getDefiningOp();
-          source && isOpTriviallyDead(source))
+    for (Value other : others)
+      if (Operation *source = other.getDefiningOp();
+          source && !isa<ConstantOp>(source) && isOpTriviallyDead(source))
         source->erase();
   }
 }

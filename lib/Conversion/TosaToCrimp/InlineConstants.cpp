@@ -19,7 +19,8 @@ StringAttr crimp::getInlineName(Operation *op) {
 
 DenseElementsAttr crimp::makeDense(ShapedType type, ArrayRef<uint8_t> bytes) {
   if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, llvm::to_vector_of<bool>(bytes));
+    return DenseElementsAttr::get(
+        type, SmallVector<bool>(bytes.begin(), bytes.end()));
   return DenseElementsAttr::getFromRawBuffer(
       type, {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
 }
@@ -30,7 +31,7 @@ static bool hasWholeBytes(Type element) {
          (element.isIntOrFloat() && element.getIntOrFloatBitWidth() % 8 == 0);
 }
 
-static bool reachesParameter(Operation *constant) {
+bool crimp::isTosaParameter(Operation *constant) {
   SmallVector<Operation *> pending{constant};
   DenseSet<Operation *> seen;
   while (!pending.empty()) {
@@ -69,7 +70,7 @@ static LogicalResult prepareResource(Operation *op) {
     return success();
   if (failed(checkResource(resource, op->getLoc())))
     return failure();
-  if (!reachesParameter(op))
+  if (!isTosaParameter(op))
     return success();
   if (!hasWholeBytes(resource.getType().getElementType()))
     return emitError(op->getLoc())

@@ -42,9 +42,20 @@ void crimp::populateDecompositions(RewritePatternSet &patterns) {
   tosa::populateTosaDecomposeTransposeConv(patterns.getContext(), patterns);
 }
 
+/// Decomposing a strided convolution pads its kernel, if only by nothing.
+static bool padsNothing(Operation *op) {
+  if (!isa<tosa::PadOp>(op) || op->getNumOperands() < 2)
+    return false;
+  auto shape = op->getOperand(1).getDefiningOp<tosa::ConstShapeOp>();
+  DenseIntElementsAttr padding = shape ? shape.getValuesAttr() : nullptr;
+  return padding && padding.isSplat() &&
+         padding.getSplatValue<APInt>().isZero();
+}
+
 bool crimp::isRearranging(Operation *op) {
   return isa<tosa::IdentityOp, tosa::ReshapeOp, tosa::ReverseOp, tosa::SliceOp,
-             tosa::TransposeOp>(op);
+             tosa::TransposeOp>(op) ||
+         padsNothing(op);
 }
 
 // Each of these starts from the input's own strides.

@@ -20,6 +20,7 @@ void crimp::buildTosaConversion(OpPassManager &pm) {
   pm.addPass(createDedupeBuffersPass());
   pm.addPass(createTosaFoldWeightsPass());
   pm.addPass(createPruneBuffersPass());
+  pm.addPass(createTosaNumberWeightsPass());
 }
 
 void crimp::buildTosaPlanning(OpPassManager &pm,

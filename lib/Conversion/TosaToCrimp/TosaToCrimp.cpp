@@ -20,8 +20,8 @@ constexpr int64_t kLargestLiftedSplat = int64_t{64} << 10;
 
 /// Looks through rearranging ops, since folding them makes their readers the
 /// constant's own.
-static std::optional<std::string> findRefusingReader(Operation *constant,
-                                                     TargetAttr target) {
+static std::optional<std::string> findRefusingReader(Operation *constant) {
+  auto target = TargetAttr::getPreset(constant->getContext(), kOwnTargetName);
   SmallVector<Operation *> pending{constant};
   while (!pending.empty()) {
     for (OpOperand &use : pending.pop_back_val()->getUses()) {
@@ -40,18 +40,18 @@ static bool fitsBuffer(Type element) {
                             element.getIntOrFloatBitWidth());
 }
 
-static std::optional<std::string> whyNotLiftable(Operation *op, ModuleOp module,
-                                                 TargetAttr target) {
-  auto function = op->getParentOfType<func::FuncOp>();
+std::optional<std::string> crimp::whyNotLiftable(Operation *constant,
+                                                 ModuleOp module) {
+  auto function = constant->getParentOfType<func::FuncOp>();
   if (!function || function->getParentOp() != module)
     return "it is not in a function of the outermost module";
-  if (op->use_empty())
+  if (constant->use_empty())
     return "nothing reads it";
-  if (std::optional<std::string> reason = findRefusingReader(op, target))
+  if (std::optional<std::string> reason = findRefusingReader(constant))
     return reason;
 
-  ElementsAttr elements = getInlineElements(op);
-  auto type = cast<ShapedType>(op->getResult(0).getType());
+  ElementsAttr elements = getInlineElements(constant);
+  auto type = cast<ShapedType>(constant->getResult(0).getType());
   if (type != elements.getType() || !fitsBuffer(type.getElementType()))
     return llvm::formatv("a buffer cannot hold {0}", type).str();
   if (!isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr>(elements))
@@ -114,7 +114,7 @@ struct ConvertTosaToCrimp
     TargetAttr target = TargetAttr::getPreset(&getContext(), kOwnTargetName);
     BufferTable buffers(module);
     for (Operation *op : constants) {
-      if (auto reason = whyNotLiftable(op, module, target))
+      if (auto reason = whyNotLiftable(op, module))
         remarkStaysInline(op, *reason);
       else
         lift(op, buffers, target);

@@ -32,6 +32,9 @@ static SmallVector<Operation *> getOperators(Block &block) {
 static DictionaryAttr getOwnAttributes(Operation *op) {
   NamedAttrList attributes(op->getAttrDictionary());
   attributes.erase(TargetAttr::kAttrName);
+  // Text leaves out this default, and the parser does not put it back.
+  if (attributes.get("local_bound") == BoolAttr::get(op->getContext(), false))
+    attributes.erase("local_bound");
   return attributes.getDictionary(op->getContext());
 }
 

@@ -1,6 +1,7 @@
 //===- Export.cpp - From a module to a file of TOSA IR --------------------===//
 
 #include "Positions.h"
+#include "crimp/Dialect/Crimp/IR/Crimp.h"
 #include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
@@ -48,6 +49,8 @@ FailureOr<Image> crimp::exportTosa(ModuleOp module, IREncoding encoding) {
   if (failed(mlir::verify(module)))
     return failure();
   OwningOpRef<ModuleOp> copy = module.clone();
+  // These reasons are for reports.
+  copy->walk([](ConstantOp constant) { constant.removeSkippedAttr(); });
   bool hasLocations = false;
   replaceLocations(*copy, [&](Location loc) {
     loc = getStatedLocation(loc);

@@ -85,12 +85,16 @@ static LogicalResult checkCrimpOp(Operation *op, ModuleOp module) {
   return success();
 }
 
-static void markPositions(ModuleOp module, StringRef path) {
+/// Also gives what has no location that of the file, for diagnostics to name.
+static void markPositions(ModuleOp module, llvm::MemoryBufferRef file) {
+  StringRef path = file.getBufferIdentifier();
   replaceLocations(module, [&](Location loc) -> Location {
     auto position = dyn_cast<FileLineColLoc>(loc);
+    if (isa<UnknownLoc>(loc))
+      position = FileLineColLoc::get(loc.getContext(), path, 0, 0);
     if (!position || position.getFilename() != path)
       return loc;
-    return OpaqueLoc::get(0, TypeID::get<ParsedPosition>(), loc);
+    return OpaqueLoc::get(0, TypeID::get<ParsedPosition>(), position);
   });
 }
 
@@ -103,8 +107,11 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
   context->loadDialect<CrimpDialect>();
 
   OwningOpRef<ModuleOp> module = parseUnverified(file, context);
-  if (module && failed(prepareTosaResources(*module)))
-    return nullptr;
+  if (module) {
+    markPositions(*module, file);
+    if (failed(prepareTosaResources(*module)))
+      return nullptr;
+  }
   if (!module || failed(mlir::verify(*module))) {
     explainOldSyntax(file, context);
     return nullptr;
@@ -115,7 +122,5 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
           })
           .wasInterrupted())
     return nullptr;
-  if (!isBytecode(file))
-    markPositions(*module, file.getBufferIdentifier());
   return module;
 }

@@ -46,6 +46,15 @@ def TosaFoldWeightsPass : Pass<"crimp-tosa-fold-weights", "::mlir::ModuleOp"> {
   }];
 }
 
+def TosaNumberWeightsPass
+    : Pass<"crimp-tosa-number-weights", "::mlir::ModuleOp"> {
+  let summary = "Give each lifted constant an index, for specs and reports";
+  let description = [{
+    Counts in each function, in the order of first reading, which stays the same
+    however often a model is compressed and restored.
+  }];
+}
+
 def ConvertCrimpToTosaPass : Pass<"convert-crimp-to-tosa", "::mlir::ModuleOp"> {
   let summary = "Put lifted constants back inline";
   let description = [{

@@ -55,6 +55,14 @@ mlir::ElementsAttr getInlineElements(mlir::Operation *op);
 /// The resource key or the location's name of such an op; null without either.
 mlir::StringAttr getInlineName(mlir::Operation *op);
 
+/// Whether such an op is a zero point, a multiplier, a shift, a table or a pad
+/// value, directly or once rearranged.
+bool isTosaParameter(mlir::Operation *constant);
+
+/// Why such an op stays inline in `module`; nothing if it can be lifted.
+std::optional<std::string> whyNotLiftable(mlir::Operation *constant,
+                                          mlir::ModuleOp module);
+
 #define GEN_PASS_DECL
 #include "crimp/Conversion/TosaToCrimp/Passes.h.inc"
 

@@ -1,5 +1,6 @@
-//===- SummarizeProgram.cpp - The reports' data for ExecuTorch files ------===//
+//===- ExecuTorchKind.cpp - The commands on programs and data files -------===//
 
+#include "ModelKind.h"
 #include "Summarize.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
@@ -77,9 +78,10 @@ static void addPayloadRows(ModuleOp module, std::vector<TensorRow> &rows) {
           delegate.getTable("processed").get("buffer"), nullptr);
 }
 
-void crimp::summarizeExecuTorch(const Model &model, ModelSummary &summary) {
+static void summarizeExecuTorch(const Model &model, ModelSummary &summary) {
   ModuleOp module = model.getModule();
   summary.slowdown.reset();
+  summary.parts = attributeBytes(model);
   summary.tensors = listConstants(model);
   addPayloadRows(module, summary.tensors);
   if (!et::getProgram(module))
@@ -107,4 +109,59 @@ void crimp::summarizeExecuTorch(const Model &model, ModelSummary &summary) {
        isLegacy ? "current builds no longer read constants inside the "
                   "FlatBuffer; crimp pack moves them"
                 : ""});
+}
+
+namespace {
+struct ExecuTorchKind : ModelKind {
+  FailureOr<StringRef>
+  chooseTarget(const Model &model,
+               const CompressOptions &options) const override {
+    if (model.getFormat().kind == Format::Data)
+      return emitError(
+          model.getLoc(),
+          "a data file has no instructions to decode with; fold it "
+          "into its program with crimp pack, and compress that");
+    if (!options.target.empty() && options.target != et::kTargetName)
+      return refuseTarget(model, options.target);
+    if (options.maxSlowdown)
+      return emitError(model.getLoc(),
+                       "--max-slowdown cannot be checked: there is no model "
+                       "of ExecuTorch's time");
+    return StringRef(et::kTargetName);
+  }
+
+  void buildDecompression(OpPassManager &pm) const override {
+    buildProgramDecompression(pm);
+  }
+  llvm::Error checkEquivalent(ModuleOp a, ModuleOp b) const override {
+    return et::checkEquivalent(a, b);
+  }
+
+  void summarize(const Model &model, bool,
+                 ModelSummary &summary) const override {
+    summarizeExecuTorch(model, summary);
+  }
+
+  /// A program's weights keep their slots and are never cut, so the output's
+  /// own rows say it all, but for names, and why a constant was skipped.
+  void amendRows(std::vector<TensorRow> &rows,
+                 const ModelSummary &output) const override {
+    DenseMap<std::pair<int64_t, int64_t>, TensorRow> planned;
+    for (TensorRow &row : rows)
+      planned[{row.subgraph, row.index}] = row;
+    rows = output.tensors;
+    for (TensorRow &row : rows) {
+      if (auto found = planned.find({row.subgraph, row.index});
+          found != planned.end()) {
+        row.name = found->second.name;
+        row.skipped = found->second.skipped;
+      }
+    }
+  }
+};
+} // namespace
+
+const ModelKind &crimp::getExecuTorchKind() {
+  static const ExecuTorchKind kind;
+  return kind;
 }

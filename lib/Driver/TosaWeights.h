@@ -1,0 +1,20 @@
+//===- TosaWeights.h - The weights of a TOSA model, by name -----*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DRIVER_TOSAWEIGHTS_H
+#define CRIMP_LIB_DRIVER_TOSAWEIGHTS_H
+
+#include "Model.h"
+
+namespace crimp {
+
+/// The inline constants in `root` that are neither scalars nor parameters.
+llvm::SmallVector<mlir::Operation *> findInlineWeights(mlir::Operation *root);
+
+/// The plain weights in the shapes that the file gives them, each under its
+/// name, or else under its function's and a number. The context holds the
+/// bytes.
+mlir::FailureOr<DataFile> getTosaWeights(const Model &model);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DRIVER_TOSAWEIGHTS_H
