@@ -22,15 +22,20 @@ function(add_crimp_library name)
   endif()
 endfunction()
 
-# add_crimp_tool(name sources... [NO_MLIR] [LINK libraries...])
+# add_crimp_tool(name sources... [NO_MLIR] [ALL_LLVM] [LINK libraries...])
 #
 # Debian's static MLIR libraries name libLLVM.so, which takes 20 ms to load.
-# With the static LLVM archives ahead of it, --as-needed drops it.
+# With the static LLVM archives ahead of it, --as-needed drops it. ALL_LLVM is
+# for a tool that needs more of LLVM than its support library.
 function(add_crimp_tool name)
-  cmake_parse_arguments(ARG "NO_MLIR" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "NO_MLIR;ALL_LLVM" "" "LINK" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_options(${name} PRIVATE -fuse-ld=lld LINKER:--as-needed
     LINKER:--gc-sections $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+  if(ARG_ALL_LLVM)
+    file(GLOB archives ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+    target_link_options(${name} PRIVATE ${archives})
+  endif()
   target_link_libraries(${name} PRIVATE ${ARG_LINK} LLVMSupport)
   if(NOT ARG_NO_MLIR)
     # A precompiled header fits only the flags that made it.

@@ -4,7 +4,7 @@ find_program(CRIMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *Test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX "/Target/Weights/")
 add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
-  LINK CrimpCodec CrimpLayout CrimpReport CrimpSpec CrimpTargetCArray
+  LINK CrimpCodec CrimpHost CrimpLayout CrimpReport CrimpSpec CrimpTargetCArray
        GTest::gmock GTest::gtest_main
 )
 # Optimising the assertion macros takes longer than running the tests.

@@ -34,3 +34,5 @@ crimp_tablegen(Dialect/ExecuTorch/Transforms/Passes.td
 
 crimp_tablegen(Conversion/TosaToCrimp/Passes.td
   Passes.h.inc "-gen-pass-decls -name TosaToCrimp")
+crimp_tablegen(Conversion/CrimpToLLVM/Passes.td
+  Passes.h.inc "-gen-pass-decls -name CrimpToLLVM")

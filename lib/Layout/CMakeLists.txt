@@ -1,5 +1,6 @@
 add_crimp_library(CrimpLayout NO_MLIR
   Image.cpp
+  Lifetimes.cpp
   OutputFiles.cpp
   Placement.cpp
   LINK LLVMSupport

@@ -1,4 +1,5 @@
 add_crimp_library(CrimpReport NO_MLIR
+  Compile.cpp
   Figures.cpp
   Html.cpp
   Json.cpp

@@ -10,6 +10,7 @@ namespace crimp {
 
 void printInspection(llvm::raw_ostream &os, const ModelSummary &model);
 void printPack(llvm::raw_ostream &os, const PackSummary &run);
+void printCompilation(llvm::raw_ostream &os, const CompileSummary &run);
 void printDiff(llvm::raw_ostream &os, const ModelSummary &a,
                const ModelSummary &b);
 /// The table holds only the largest tensors unless `verbose` is set.
@@ -19,6 +20,7 @@ void printCompression(llvm::raw_ostream &os, const CompressionSummary &run,
 llvm::json::Value toJSON(const ModelSummary &model);
 llvm::json::Value toJSON(const PackSummary &run);
 llvm::json::Value toJSON(const CompressionSummary &run);
+llvm::json::Value toJSON(const CompileSummary &run);
 llvm::json::Value diffToJSON(const ModelSummary &a, const ModelSummary &b);
 
 /// One self-contained page: a treemap of the file, and the arena over time.

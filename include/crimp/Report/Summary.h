@@ -115,6 +115,26 @@ struct PackSummary {
   std::vector<FileSize> outputs;
 };
 
+struct CompileSummary {
+  struct Port {
+    std::string name;
+    std::string type;
+  };
+  struct Function {
+    std::string name;
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+    int64_t arenaBytes = 0;
+  };
+
+  std::vector<Function> functions;
+  /// Their stored bytes leave out tables.
+  std::vector<TensorRow> tensors;
+  /// The size of the weights file, whether or not it is linked in.
+  int64_t weightsBytes = 0;
+  std::vector<FileSize> outputs;
+};
+
 struct CompressionSummary {
   std::string target;
   std::string strip;

@@ -28,9 +28,7 @@ static bool isReserved(StringRef word) {
   return is_contained(split(words, ' '), word);
 }
 
-/// Joins the runs of ASCII letters and digits by single underscores, since
-/// leading and doubled ones are reserved.
-static std::string makeIdentifier(StringRef stem) {
+std::string crimp::makeCIdentifier(StringRef stem) {
   SmallVector<StringRef> words;
   while (!(stem = stem.drop_until(isAlnum)).empty()) {
     words.push_back(stem.take_while(isAlnum));
@@ -46,7 +44,7 @@ std::optional<CArray> CArray::forOutput(StringRef sourcePath) {
   if (!is_contained({".c", ".cc", ".cpp", ".cxx"}, extension.lower()))
     return std::nullopt;
   CArray array;
-  array.symbol = makeIdentifier(sys::path::stem(sourcePath));
+  array.symbol = makeCIdentifier(sys::path::stem(sourcePath));
   array.headerPath = (sourcePath.drop_back(extension.size()) + ".h").str();
   return array;
 }

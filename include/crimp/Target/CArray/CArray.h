@@ -11,6 +11,10 @@
 
 namespace crimp {
 
+/// Joins the runs of ASCII letters and digits by single underscores, since
+/// leading and doubled ones are reserved.
+std::string makeCIdentifier(llvm::StringRef stem);
+
 /// A source file that defines an aligned array and its length, and the header
 /// beside it that declares them.
 class CArray {

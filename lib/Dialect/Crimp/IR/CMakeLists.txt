@@ -4,4 +4,5 @@ add_crimp_library(CrimpDialect
   CrimpOps.cpp
   Tensors.cpp
   LINK CrimpCodec MLIRFuncDialect MLIRIR MLIRSideEffectInterfaces
+       MLIRTransformUtils
 )

@@ -5,6 +5,7 @@
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -56,10 +57,21 @@ struct RecordBytecode : BytecodeDialectInterface {
                            fields);
   }
 };
+
+/// A fetch counts in the constants of its own function.
+struct Inliner : DialectInlinerInterface {
+  explicit Inliner(Dialect *dialect) : DialectInlinerInterface(dialect) {}
+
+  using DialectInlinerInterface::isLegalToInline;
+  bool isLegalToInline(Operation *op, Region *, bool,
+                       IRMapping &) const override {
+    return !isa<FetchOp>(op);
+  }
+};
 } // namespace
 
 void CrimpDialect::initialize() {
-  addInterfaces<RecordBytecode>();
+  addInterfaces<RecordBytecode, Inliner>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "crimp/Dialect/Crimp/IR/CrimpAttrs.cpp.inc"
@@ -79,6 +91,14 @@ LogicalResult CrimpDialect::verifyOperationAttribute(Operation *op,
           "'crimp.segment_alignment' must be a positive integer");
     return success();
   }
+  if (attribute.getName() == kConstantsAttr)
+    return isa<ArrayAttr>(attribute.getValue())
+               ? success()
+               : op->emitError("'crimp.constants' must be an array");
+  if (attribute.getName() == kArenaBytesAttr)
+    return isa<IntegerAttr>(attribute.getValue())
+               ? success()
+               : op->emitError("'crimp.arena_bytes' must be an integer");
   if (attribute.getName() != TargetAttr::kAttrName)
     return op->emitError() << "unknown attribute " << attribute.getName();
   if (!isa<ModuleOp>(op) || !isa<TargetAttr>(attribute.getValue()))

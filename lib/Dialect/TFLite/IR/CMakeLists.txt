@@ -1,11 +1,10 @@
 add_crimp_library(CrimpTFLiteDialect
   Equivalence.cpp
-  GreedyPlanner.cpp
   KernelCosts.cpp
   OperandRules.cpp
   Runtimes.cpp
   TFLiteOps.cpp
   TflmModel.cpp
   TflmTimeline.cpp
-  LINK CrimpDialect
+  LINK CrimpDialect CrimpLayout
 )

@@ -72,7 +72,7 @@ void TflmModel::addTensors(func::FuncOp function) {
     tensorOf[value] = tensors.size();
 
     Fields fields = getFields(value);
-    ArenaBuffer buffer{getArenaBytes(value), -1, -1, -1, value};
+    ArenaBuffer buffer{{getArenaBytes(value)}, value};
     ArrayRef<int32_t> planned = fields.getVector<int32_t>("offline_offset");
     if (!planned.empty() && !value.getDefiningOp<DecodeOp>())
       buffer.offset = planned.front();

@@ -39,7 +39,7 @@ void TflmModel::Timeline::touch(size_t index) {
 
 size_t TflmModel::Timeline::addBuffer(int64_t bytes, size_t subgraph) {
   added[subgraph].push_back(buffers.size());
-  buffers.push_back({alignInArena(bytes), -1, -1, -1, nullptr});
+  buffers.push_back({{alignInArena(bytes)}, nullptr});
   touch(buffers.size() - 1);
   return buffers.size() - 1;
 }
@@ -50,7 +50,7 @@ size_t TflmModel::Timeline::addDecoded(ConstantOp constant, int64_t bytes,
   size_t index = model.tensorOf.lookup(constant);
   if (buffers[index].bytes != 0)
     return addBuffer(bytes, subgraph);
-  buffers[index] = {alignInArena(bytes), -1, -1, -1, constant};
+  buffers[index] = {{alignInArena(bytes)}, constant};
   touch(index);
   return index;
 }

@@ -23,6 +23,10 @@ namespace crimp {
 /// The target whose runtime is crimp's own.
 constexpr llvm::StringLiteral kOwnTargetName = "crimp";
 
+/// On a lowered function: what `crimp.fetch` counts in, and its arena's size.
+constexpr llvm::StringLiteral kConstantsAttr = "crimp.constants";
+constexpr llvm::StringLiteral kArenaBytesAttr = "crimp.arena_bytes";
+
 constexpr llvm::StringLiteral kSegmentAlignmentAttr = "crimp.segment_alignment";
 
 /// What every segment of the module's file is aligned to; 128 unless it is set.

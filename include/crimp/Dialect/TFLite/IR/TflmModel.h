@@ -11,24 +11,22 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
+#include "crimp/Layout/Lifetimes.h"
 
 namespace crimp::tfl {
 
 /// A tensor or scratch buffer in the reusable part of the arena.
-struct ArenaBuffer {
-  int64_t bytes = 0;
-  /// The steps that it is live for, inclusive; -1 if it is never used.
-  int64_t first = -1;
-  int64_t last = -1;
-  /// Negative until it is placed, unless an offline plan fixes it.
-  int64_t offset = -1;
+struct ArenaBuffer : LiveBlock {
   /// Null for scratch.
   mlir::Value tensor;
 };
 
 /// Gives each buffer the offset that TFLM's greedy planner would, which depends
 /// on their order. Returns the size of the whole.
-int64_t placeGreedily(llvm::MutableArrayRef<ArenaBuffer> buffers);
+inline int64_t placeGreedily(llvm::MutableArrayRef<ArenaBuffer> buffers) {
+  return placeLargestFirst(
+      llvm::to_vector_of<LiveBlock *>(llvm::make_pointer_range(buffers)));
+}
 
 struct ArenaLayout {
   ArenaUse use;

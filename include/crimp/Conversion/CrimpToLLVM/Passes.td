@@ -1,0 +1,92 @@
+//===- Passes.td - From TOSA and crimp to LLVM -------------*- tablegen -*-===//
+
+#ifndef CRIMP_CONVERSION_CRIMPTOLLVM_PASSES_TD
+#define CRIMP_CONVERSION_CRIMPTOLLVM_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
+  let summary = "Refuse what cannot be lowered, at its location";
+  let description = [{
+    Upstream's lowerings crash on some valid TOSA, so this pass runs first. It
+    refuses dynamic shapes, calls, unsupported operators and element types, and
+    zero points that are not constants.
+  }];
+}
+
+def FuseElementwisePass : Pass<"crimp-fuse-elementwise", "::mlir::func::FuncOp"> {
+  let summary = "Fuse elementwise operators, but keep their weights apart";
+  let description = [{
+    Fusion saves activations. An operator that reads weights is not fused into
+    the next one, or a chain of them would need all its weights at once.
+  }];
+}
+
+def ConvertCrimpToMemRefPass
+    : Pass<"convert-crimp-to-memref", "::mlir::ModuleOp"> {
+  let summary = "Take constants from the runtime, and tensors from the caller";
+  let description = [{
+    Each constant becomes a `crimp.fetch`, and each decoded tensor a fetch into
+    an allocation of its own; a shared one would miscompile under fusion. A
+    function lists what it fetches in `crimp.constants`. It takes its inputs and
+    then its outputs as buffers, and returns nothing.
+  }];
+  let dependentDialects = ["::crimp::CrimpDialect",
+                           "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def BufferizePass : Pass<"crimp-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Bufferize, with copies that need no hosted library";
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
+                           "::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def CopyCarriedBuffersPass
+    : Pass<"crimp-copy-carried-buffers", "::mlir::func::FuncOp"> {
+  let summary = "Keep allocations from leaving their branch or iteration";
+  let description = [{
+    In an arena, each iteration gets the same memory, and would overwrite what
+    the last one yielded. So what `scf.if` and `scf.while` yield is copied to
+    buffers that are allocated outside them.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def OutlineKernelsPass : Pass<"crimp-outline-kernels", "::mlir::ModuleOp"> {
+  let summary = "Move each Linalg operator to a function of its own";
+  let description = [{
+    Once all buffers lie in one arena, LLVM cannot tell that they are apart.
+    A kernel's `noalias` arguments tell it, which lets it keep sums in registers
+    and vectorize.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def PlanArenaPass : Pass<"crimp-plan-arena", "::mlir::func::FuncOp"> {
+  let summary = "Place every allocation in one block that the caller owns";
+  let description = [{
+    A public function takes the arena as its first argument, and states its size
+    in `crimp.arena_bytes`. Allocations that are never live together overlap.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::crimp::CrimpDialect"];
+}
+
+def ConvertCrimpToLLVMPass : Pass<"convert-crimp-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lower fetches, and all the dialects around them, to LLVM";
+  let description = [{
+    A public function takes a `CrimpCall` first, and a fetch calls the runtime
+    through it. Buffers are passed as bare pointers. The `crimp.buffer` ops are
+    erased, since the weights file holds their bytes.
+  }];
+  let options = [
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "64",
+           "The width of the target's pointers">,
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+#endif // CRIMP_CONVERSION_CRIMPTOLLVM_PASSES_TD

@@ -1,0 +1,20 @@
+add_crimp_library(CrimpToLLVM
+  Bufferize.cpp
+  CheckCompilable.cpp
+  CopyCarriedBuffers.cpp
+  CrimpToLLVM.cpp
+  CrimpToMemRef.cpp
+  FuseElementwise.cpp
+  OutlineKernels.cpp
+  Pipelines.cpp
+  PlanArena.cpp
+  LINK CrimpDialect CrimpLayout MLIRAffineToStandard MLIRArithToLLVM
+       MLIRArithTransforms MLIRArithValueBoundsOpInterfaceImpl
+       MLIRBufferizationTransforms MLIRControlFlowToLLVM
+       MLIRFuncInlinerExtension MLIRFuncToLLVM MLIRIndexToLLVM
+       MLIRLinalgTransforms MLIRMathToLibm MLIRMathToLLVM MLIRMathTransforms
+       MLIRMemRefToLLVM MLIRMemRefTransforms MLIRReconcileUnrealizedCasts
+       MLIRSCFToControlFlow MLIRSCFTransforms MLIRTensorInferTypeOpInterfaceImpl
+       MLIRTensorTransforms MLIRTosaToArith MLIRTosaToLinalg MLIRTosaToSCF
+       MLIRTosaToTensor MLIRTransforms MLIRUBToLLVM
+)

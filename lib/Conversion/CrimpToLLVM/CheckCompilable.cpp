@@ -1,0 +1,128 @@
+//===- CheckCompilable.cpp - Refuse what cannot be lowered ----------------===//
+
+#include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace crimp {
+#define GEN_PASS_DEF_CHECKCOMPILABLEPASS
+#include "crimp/Conversion/CrimpToLLVM/Passes.h.inc"
+} // namespace crimp
+
+using namespace mlir;
+using namespace crimp;
+
+static bool isSupportedElement(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return llvm::is_contained({1, 4, 8, 16, 32, 48, 64}, integer.getWidth());
+  return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      type);
+}
+
+static LogicalResult checkType(Value value, Operation *owner) {
+  auto tensor = dyn_cast<TensorType>(value.getType());
+  if (!tensor)
+    return success();
+  if (!tensor.hasStaticShape())
+    return emitError(value.getLoc())
+           << "'" << owner->getName() << "' has the dynamic shape " << tensor
+           << "; export the model with fixed shapes";
+  if (!isSupportedElement(tensor.getElementType()))
+    return emitError(value.getLoc())
+           << "'" << owner->getName() << "' has the unsupported element type "
+           << tensor.getElementType();
+  return success();
+}
+
+/// A caller's tensors are C arrays.
+static LogicalResult checkSignature(func::FuncOp function) {
+  if (function.isExternal())
+    return function.emitError() << "@" << function.getName() << " has no body";
+  if (!function.getBody().hasOneBlock())
+    return function.emitError("branches between blocks are not supported");
+  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                            function.getResultTypes())) {
+    auto tensor = dyn_cast<TensorType>(type);
+    Type element = tensor ? tensor.getElementType() : nullptr;
+    if (!tensor || element.isIndex() || element.isInteger(4) ||
+        element.isInteger(48))
+      return function.emitError()
+             << "@" << function.getName() << " takes or returns " << type
+             << ", but only tensors of C's types can be passed";
+  }
+  return success();
+}
+
+static bool isSupported(Operation *op) {
+  if (isa<CallOpInterface, tosa::CustomOp, tosa::VariableOp,
+          tosa::VariableReadOp, tosa::VariableWriteOp, KeepOp, NamedDataOp>(op))
+    return false;
+  if (op->hasTrait<OpTrait::tosa::TosaShapeOperator>())
+    return isa<tosa::ConstShapeOp>(op);
+  if (isa<ModuleOp>(op))
+    return !op->getParentOp();
+  return llvm::is_contained(
+      {"arith", "crimp", "func", "math", "scf", "tensor", "tosa"},
+      op->getName().getDialectNamespace());
+}
+
+static SmallVector<Value, 2> getZeroPoints(Operation *op) {
+  using Values = SmallVector<Value, 2>;
+  return llvm::TypeSwitch<Operation *, Values>(op)
+      .Case<tosa::Conv2DOp, tosa::Conv3DOp, tosa::DepthwiseConv2DOp,
+            tosa::TransposeConv2DOp>([](auto conv) -> Values {
+        return {conv.getInputZp(), conv.getWeightZp()};
+      })
+      .Case([](tosa::AvgPool2dOp pool) -> Values {
+        return {pool.getInputZp(), pool.getOutputZp()};
+      })
+      .Case([](tosa::MatMulOp matmul) -> Values {
+        return {matmul.getAZp(), matmul.getBZp()};
+      })
+      .Case([](tosa::NegateOp negate) -> Values {
+        return {negate.getInput1Zp(), negate.getOutputZp()};
+      })
+      .Default([](Operation *) { return Values(); });
+}
+
+static LogicalResult check(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return emitError(op->getLoc())
+           << "the call of @" << call.getCallee()
+           << " cannot be inlined; it is recursive, or has no body";
+  if (!isSupported(op))
+    return emitError(op->getLoc())
+           << "the operator '" << op->getName() << "' is not supported";
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    if (failed(checkSignature(function)))
+      return failure();
+
+  SmallVector<Value> values(op->getResults());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::append_range(values, block.getArguments());
+  for (Value value : values)
+    if (failed(checkType(value, op)))
+      return failure();
+
+  for (Value zeroPoint : getZeroPoints(op))
+    if (DenseElementsAttr constant;
+        !matchPattern(zeroPoint, m_Constant(&constant)))
+      return emitError(op->getLoc()) << "the zero points of '" << op->getName()
+                                     << "' must be constants";
+  return success();
+}
+
+namespace {
+struct CheckCompilable : crimp::impl::CheckCompilablePassBase<CheckCompilable> {
+  void runOnOperation() override {
+    if (getOperation()
+            .walk<WalkOrder::PreOrder>(
+                [](Operation *op) { return WalkResult(check(op)); })
+            .wasInterrupted())
+      return signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace

@@ -1,0 +1,8 @@
+add_crimp_library(CrimpTargetObject
+  CodeGenerator.cpp
+  Header.cpp
+  Link.cpp
+  Tables.cpp
+  LINK CrimpTargetCArray CrimpTargetWeights MLIRBuiltinToLLVMIRTranslation
+       MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport
+)

@@ -1,0 +1,97 @@
+//===- crimp-run.cpp - Run compiled code on .npy files --------------------===//
+
+#include "Batch.h"
+#include "crimp/Host/LoadedLibrary.h"
+#include "crimp/Report/Report.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace crimp;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"Options"};
+  cl::cat ours{category};
+  cl::opt<std::string> library{cl::Positional, cl::desc("<library.so>"),
+                               cl::Required, ours};
+  cl::opt<std::string> weights{
+      "weights", cl::desc("Its weights, unless they are linked in"),
+      cl::value_desc("ptd"), ours};
+  cl::opt<std::string> function{
+      "function", cl::desc("The one to run (default: the only one, or main)"),
+      cl::value_desc("name"), ours};
+  cl::list<std::string> inputs{
+      "input", cl::desc("One for each input; it may hold a batch"),
+      cl::value_desc("[name=]npy"), ours};
+  cl::list<std::string> outputs{
+      "output", cl::desc("One for each output (default: print them)"),
+      cl::value_desc("[name=]npy"), ours};
+};
+} // namespace
+
+static std::vector<NamedType> describePorts(ArrayRef<CrimpPort> ports) {
+  std::vector<NamedType> types;
+  for (const CrimpPort &port : ports)
+    types.push_back({port.name, getArrayType(port)});
+  return types;
+}
+
+static Error runBatch(const CrimpFunction *function, Batch &batch) {
+  const CrimpFunctionInfo &info = *crimpFunctionInfo(function);
+  AlignedBytes arena(info.arenaBytes);
+  for (int64_t call = 0; call < batch.size(); ++call) {
+    SmallVector<const void *> inputs;
+    SmallVector<void *> outputs;
+    for (size_t port = 0; port < info.inputCount; ++port)
+      inputs.push_back(batch.getInput(port, call).data());
+    for (size_t port = 0; port < info.outputCount; ++port)
+      outputs.push_back(batch.getOutput(port, call).data());
+    if (CrimpStatus status = crimpInvoke(function, arena.data(), arena.size(),
+                                         inputs.data(), outputs.data()))
+      return createStringError(Twine(info.name) +
+                               " failed: " + crimpStatusMessage(status));
+  }
+  return Error::success();
+}
+
+static Error runLibrary(const Flags &flags) {
+  Expected<LoadedLibrary> library =
+      LoadedLibrary::open(flags.library, flags.weights);
+  if (!library)
+    return library.takeError();
+  Expected<const CrimpFunction *> function = library->lookUp(flags.function);
+  if (!function)
+    return function.takeError();
+
+  const CrimpFunctionInfo &info = *crimpFunctionInfo(*function);
+  std::vector<NamedType> outputs =
+      describePorts({info.outputs, info.outputCount});
+  Expected<Batch> batch =
+      Batch::read(flags.inputs, describePorts({info.inputs, info.inputCount}),
+                  outputs, flags.outputs);
+  if (!batch)
+    return batch.takeError();
+  if (Error error = runBatch(*function, *batch))
+    return error;
+  return batch->write();
+}
+
+int main(int argc, char **argv) {
+  InitLLVM init(argc, argv);
+  Flags flags;
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "crimp-run " CRIMP_VERSION "\n"; });
+  cl::HideUnrelatedOptions(flags.category);
+  if (!cl::ParseCommandLineOptions(
+          argc, argv, "Runs a library from crimp-compile on .npy files\n",
+          &errs()))
+    return 2;
+  if (Error error = runLibrary(flags)) {
+    WithColor::error(errs(), "crimp-run")
+        << escapeForTerminal(toString(std::move(error))) << "\n";
+    return 1;
+  }
+  return 0;
+}
