@@ -47,7 +47,7 @@ add_custom_target(check-crimp-threads
 )
 add_custom_target(check-crimp-lit
   COMMAND ${CRIMP_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS crimp crimp-opt crimp-translate
+  DEPENDS crimp crimp-compile crimp-opt crimp-run crimp-translate
   USES_TERMINAL
 )
 add_custom_target(check-crimp)

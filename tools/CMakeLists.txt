@@ -7,3 +7,6 @@ add_crimp_tool(crimp-translate crimp-translate/crimp-translate.cpp
 add_crimp_tool(crimp-run NO_MLIR crimp-run/crimp-run.cpp crimp-run/Batch.cpp
   LINK CrimpHost CrimpLayout CrimpReport)
 target_compile_definitions(crimp-run PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
+add_crimp_tool(crimp-compile crimp-compile/crimp-compile.cpp ALL_LLVM
+  LINK CrimpCompile)
+target_compile_definitions(crimp-compile PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")

@@ -67,7 +67,7 @@ build_tools() {
   step "Building the tools"
   # A configured tree keeps its options, or it would all be compiled again.
   [[ -f $build/build.ninja ]] || configure "$build" -DCRIMP_BUILD_TESTS=OFF
-  compile "$build" crimp crimp-opt crimp-translate
+  compile "$build" crimp crimp-compile crimp-opt crimp-run crimp-translate
 }
 
 # fill_venv FOLDER REQUIREMENTS

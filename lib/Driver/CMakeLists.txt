@@ -5,6 +5,7 @@ add_crimp_library(CrimpDriver
   Compress.cpp
   DataInputs.cpp
   ExecuTorchKind.cpp
+  DiagnosticPrinter.cpp
   Formats.cpp
   Model.cpp
   Pack.cpp

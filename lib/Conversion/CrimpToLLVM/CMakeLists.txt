@@ -4,6 +4,7 @@ add_crimp_library(CrimpToLLVM
   CopyCarriedBuffers.cpp
   CrimpToLLVM.cpp
   CrimpToMemRef.cpp
+  FixShapes.cpp
   FuseElementwise.cpp
   OutlineKernels.cpp
   Pipelines.cpp
@@ -16,5 +17,5 @@ add_crimp_library(CrimpToLLVM
        MLIRMemRefToLLVM MLIRMemRefTransforms MLIRReconcileUnrealizedCasts
        MLIRSCFToControlFlow MLIRSCFTransforms MLIRTensorInferTypeOpInterfaceImpl
        MLIRTensorTransforms MLIRTosaToArith MLIRTosaToLinalg MLIRTosaToSCF
-       MLIRTosaToTensor MLIRTransforms MLIRUBToLLVM
+       MLIRTosaToTensor MLIRTosaTransforms MLIRTransforms MLIRUBToLLVM
 )

@@ -27,7 +27,8 @@ static LogicalResult checkType(Value value, Operation *owner) {
   if (!tensor.hasStaticShape())
     return emitError(value.getLoc())
            << "'" << owner->getName() << "' has the dynamic shape " << tensor
-           << "; export the model with fixed shapes";
+           << "; export the model with fixed shapes, or fix a batch with "
+              "--batch";
   if (!isSupportedElement(tensor.getElementType()))
     return emitError(value.getLoc())
            << "'" << owner->getName() << "' has the unsupported element type "
@@ -54,12 +55,24 @@ static LogicalResult checkSignature(func::FuncOp function) {
   return success();
 }
 
+static bool changesOnlySign(Operation *cast) {
+  if (cast->getNumOperands() != 1 || cast->getNumResults() != 1)
+    return false;
+  auto from = dyn_cast<RankedTensorType>(cast->getOperand(0).getType());
+  auto to = dyn_cast<RankedTensorType>(cast->getResult(0).getType());
+  return from && to && from.getShape() == to.getShape() &&
+         from.getElementType().isInteger() &&
+         to.getElementType().isInteger(from.getElementTypeBitWidth());
+}
+
 static bool isSupported(Operation *op) {
   if (isa<CallOpInterface, tosa::CustomOp, tosa::VariableOp,
           tosa::VariableReadOp, tosa::VariableWriteOp, KeepOp, NamedDataOp>(op))
     return false;
   if (op->hasTrait<OpTrait::tosa::TosaShapeOperator>())
     return isa<tosa::ConstShapeOp>(op);
+  if (isa<UnrealizedConversionCastOp>(op))
+    return changesOnlySign(op);
   if (isa<ModuleOp>(op))
     return !op->getParentOp();
   return llvm::is_contained(

@@ -3,6 +3,7 @@
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/MapVector.h"
@@ -33,33 +34,37 @@ FetchedConstant FetchedConstant::fromAttribute(DictionaryAttr attribute) {
           attribute.getAs<FlatSymbolRefAttr>("ancillary")};
 }
 
-/// Linalg is signless, so TOSA's lowering casts unsigned tensors.
-static RankedTensorType getSignlessType(Type type) {
-  auto tensor = cast<RankedTensorType>(type);
-  auto integer = dyn_cast<IntegerType>(tensor.getElementType());
-  return integer ? tensor.clone(
-                       IntegerType::get(type.getContext(), integer.getWidth()))
-                 : tensor;
+static Type getSignlessType(Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor.clone(getSignlessType(tensor.getElementType()));
+  auto integer = dyn_cast<IntegerType>(type);
+  return integer ? IntegerType::get(type.getContext(), integer.getWidth()) : type;
+}
+
+/// By now each operation says how it treats signs. Casts between types that
+/// differ only in theirs cannot be bufferized, and this makes them fold.
+static void dropSigns(func::FuncOp function) {
+  function.walk([](Block *block) {
+    for (Value argument : block->getArguments())
+      argument.setType(getSignlessType(argument.getType()));
+    for (Operation &op : *block)
+      for (Value result : op.getResults())
+        result.setType(getSignlessType(result.getType()));
+  });
+  function.walk([](arith::ConstantOp constant) {
+    if (auto elements = dyn_cast<DenseIntElementsAttr>(constant.getValue()))
+      constant.setValueAttr(elements.bitcast(getSignlessType(elements.getElementType())));
+  });
 }
 
 static MemRefType getBufferType(Type type) {
-  RankedTensorType tensor = getSignlessType(type);
+  auto tensor = cast<RankedTensorType>(getSignlessType(type));
   return MemRefType::get(tensor.getShape(), tensor.getElementType());
 }
 
-static Value castTo(OpBuilder &builder, Value value, Type type) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(builder, value.getLoc(), type,
-                                            value)
-      .getResult(0);
-}
-
-static void replaceWithBuffer(OpBuilder &builder, Value tensor, Value buffer) {
-  Value view = bufferization::ToTensorOp::create(
-      builder, tensor.getLoc(), getSignlessType(tensor.getType()), buffer,
-      /*restrict=*/true, /*writable=*/false);
-  tensor.replaceAllUsesWith(castTo(builder, view, tensor.getType()));
+static Value viewAsTensor(OpBuilder &builder, Value buffer, Value replaced) {
+  return bufferization::ToTensorOp::create(builder, replaced.getLoc(), replaced.getType(), buffer,
+                                           /*restrict=*/true, /*writable=*/false);
 }
 
 static void convertSignature(func::FuncOp function) {
@@ -68,9 +73,8 @@ static void convertSignature(func::FuncOp function) {
   OpBuilder builder = OpBuilder::atBlockBegin(&body);
   for (unsigned i = 0; i < inputCount; ++i) {
     Value input = body.getArgument(i);
-    replaceWithBuffer(
-        builder, input,
-        body.addArgument(getBufferType(input.getType()), input.getLoc()));
+    Value buffer = body.addArgument(getBufferType(input.getType()), input.getLoc());
+ input.replaceAllUsesWith(viewAsTensor(builder, buffer, input));
   }
   body.eraseArguments(0, inputCount);
 
@@ -81,7 +85,7 @@ static void convertSignature(func::FuncOp function) {
         body.addArgument(getBufferType(result.getType()), terminator->getLoc());
     bufferization::MaterializeInDestinationOp::create(
         builder, terminator->getLoc(), Type(),
-        castTo(builder, result, getSignlessType(result.getType())), output,
+        result, output,
         /*restrict=*/true, /*writable=*/true);
   }
   terminator->setOperands({});
@@ -144,14 +148,8 @@ static LogicalResult convertConstants(func::FuncOp function,
         scratch = memref::AllocOp::create(builder, op->getLoc(), type);
       Value fetched =
           FetchOp::create(builder, op->getLoc(), type, index, scratch);
-      // A stream that something else reads too stays a constant to its decode.
-      SmallVector<OpOperand *> streamUses;
-      for (OpOperand &use : tensor.getUses())
-        if (isa<DecodeOp>(use.getOwner()))
-          streamUses.push_back(&use);
-      replaceWithBuffer(builder, tensor, fetched);
-      for (OpOperand *use : streamUses)
-        use->set(tensor);
+      tensor.replaceUsesWithIf(viewAsTensor(builder, fetched, tensor),
+                               [](OpOperand &use) { return !isa<DecodeOp>(use.getOwner()); });
     }
   }
   for (Operation *op : llvm::reverse(sources))
@@ -185,7 +183,7 @@ struct ConvertCrimpToMemRef
       if (failed(convertConstants(function, buffers)))
         return signalPassFailure();
       convertSignature(function);
-    }
+ dropSigns(function); }
   }
 };
 } // namespace

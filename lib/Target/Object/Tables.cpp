@@ -22,8 +22,8 @@ public:
       functions.push_back(describe(function));
     Constant *weights = getNull();
     if (!library.weights.empty()) {
-      GlobalVariable *bytes = addGlobal(
-          ConstantDataArray::get(module.getContext(), library.weights));
+      GlobalVariable *bytes = addGlobal(ConstantDataArray::get(
+          module.getContext(), ArrayRef(library.weights)));
       bytes->setName(library.name + "_weights");
       bytes->setLinkage(GlobalValue::InternalLinkage);
       bytes->setAlignment(Align(CRIMP_ALIGNMENT));

@@ -5,6 +5,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def FixShapesPass : Pass<"crimp-fix-shapes", "::mlir::func::FuncOp"> {
+  let summary = "Give a dynamic batch a size, and infer the other shapes";
+  let description = [{
+    Sets the first axis of each argument where it is dynamic. Without `batch`,
+    only a model that was converted from TFLite gets one, of 1, with a warning.
+  }];
+  let options = [Option<"batch", "batch", "int64_t", "0", "The batch size">];
+  let dependentDialects = ["::mlir::tensor::TensorDialect",
+                           "::mlir::tosa::TosaDialect"];
+}
+
 def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
   let summary = "Refuse what cannot be lowered, at its location";
   let description = [{

@@ -1,0 +1,36 @@
+//===- Compile.h - From TOSA to running code --------------------*- C++ -*-===//
+//
+// Apart from the other commands, since it links LLVM's code generators.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_DRIVER_COMPILE_H
+#define CRIMP_DRIVER_COMPILE_H
+
+#include "crimp/Report/Summary.h"
+#include "crimp/Target/Object/Object.h"
+
+namespace crimp {
+
+struct CompileOptions {
+  std::string input;
+  std::string output;
+  /// Empty to link the weights in.
+  std::string weights;
+  std::string header;
+  /// What the library's C names start with; empty for the output's stem.
+  std::string name;
+  /// Empty for all that the runtime has.
+  std::vector<std::string> codecs;
+  /// For a dynamic first axis; 0 for none.
+  int64_t batch = 0;
+  CodeOptions code;
+};
+
+/// Errors are diagnostics. If it fails, it has changed no file.
+mlir::FailureOr<CompileSummary> compile(mlir::MLIRContext &context,
+                                        const CompileOptions &options);
+
+} // namespace crimp
+
+#endif // CRIMP_DRIVER_COMPILE_H

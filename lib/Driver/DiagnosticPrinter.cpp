@@ -1,0 +1,53 @@
+//===- DiagnosticPrinter.cpp - Diagnostics on stderr ----------------------===//
+
+#include "crimp/Driver/DiagnosticPrinter.h"
+
+#include "crimp/Report/Report.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace crimp;
+
+static raw_ostream &open(DiagnosticSeverity severity, StringRef tool) {
+  switch (severity) {
+  case DiagnosticSeverity::Error:
+    return llvm::WithColor::error(llvm::errs(), tool);
+  case DiagnosticSeverity::Warning:
+    return llvm::WithColor::warning(llvm::errs(), tool);
+  case DiagnosticSeverity::Remark:
+    return llvm::WithColor::remark(llvm::errs(), tool);
+  case DiagnosticSeverity::Note:
+    return llvm::WithColor::note(llvm::errs(), tool);
+  }
+  llvm_unreachable("unknown severity");
+}
+
+/// Binary files have no lines. A front end may give names in place of places.
+static std::string describe(Location loc) {
+  if (auto place = loc->findInstanceOf<FileLineColLoc>())
+    return place.getLine() == 0
+               ? place.getFilename().str() + ": "
+               : llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
+                               place.getLine(), place.getColumn())
+                     .str();
+  if (auto name = loc->findInstanceOf<NameLoc>())
+    return "at \"" + name.getName().str() + "\": ";
+  return "";
+}
+
+DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, StringRef tool,
+                                     bool showRemarks)
+    : tool(tool), showRemarks(showRemarks),
+      handler(&context, [this](Diagnostic &diagnostic) { print(diagnostic); }) {
+  context.printOpOnDiagnostic(false);
+}
+
+void DiagnosticPrinter::print(Diagnostic &diagnostic) {
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
+    return;
+  std::string text = describe(diagnostic.getLocation()) + diagnostic.str();
+  if (shown.insert(text).second)
+    open(diagnostic.getSeverity(), tool) << escapeForTerminal(text) << "\n";
+  for (Diagnostic &note : diagnostic.getNotes())
+    print(note);
+}

@@ -1,0 +1,124 @@
+//===- crimp-compile.cpp - From TOSA to an object file or a library -------===//
+
+#include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Driver/Compile.h"
+#include "crimp/Driver/DiagnosticPrinter.h"
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Report/Report.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace crimp;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"Options"};
+  cl::cat ours{category};
+  cl::opt<std::string> input{cl::Positional, cl::desc("<model.mlir>"),
+                             cl::Required, ours};
+  cl::opt<std::string> output{
+      "o", cl::desc("An object file, or a shared library if it ends in .so"),
+      cl::value_desc("file"), cl::Required, ours};
+  cl::opt<std::string> weights{
+      "weights", cl::desc("Write the weights here (default: link them in)"),
+      cl::value_desc("ptd"), ours};
+  cl::opt<std::string> header{"header", cl::desc("Also write a C header"),
+                              cl::value_desc("file"), ours};
+  cl::opt<std::string> name{
+      "name", cl::desc("What C names start with (default: the output's stem)"),
+      cl::value_desc("name"), ours};
+  cl::list<std::string> codecs{
+      "codecs", cl::desc("Any of lut,huffman,prune,float; or none"),
+      cl::value_desc("list"), cl::CommaSeparated, ours};
+  cl::opt<unsigned> batch{"batch", cl::desc("The size of a dynamic first axis"),
+                          cl::value_desc("size"), ours};
+  cl::opt<std::string> triple{
+      "mtriple",
+      cl::desc("Such as thumbv7em-none-eabihf (default: this machine's)"),
+      cl::value_desc("triple"), ours};
+  cl::opt<std::string> cpu{"mcpu", cl::desc("Such as cortex-m4, or native"),
+                           cl::value_desc("name"), ours};
+  cl::opt<std::string> features{"mattr",
+                                cl::desc("Features, such as +avx2,-fma"),
+                                cl::value_desc("list"), ours};
+  cl::opt<std::string> abi{
+      "mabi", cl::desc("Such as ilp32f, where a triple has several"),
+      cl::value_desc("name"), ours};
+  cl::opt<bool> forSize{"Os", cl::desc("Make the code small rather than fast"),
+                        ours};
+  cl::opt<bool> verbose{"verbose",
+                        cl::desc("Say why tensors are not compressed"), ours};
+  cl::opt<bool> json{"json", cl::desc("Print the report as JSON"), ours};
+};
+} // namespace
+
+/// Empty if nothing is wrong.
+static std::string findWrongUsage(const Flags &flags) {
+  for (const std::string &codec : flags.codecs)
+    if (codec != "none" && !symbolizeCodec(codec))
+      return "unknown codec '" + codec +
+             "'; expected lut, huffman, prune, float or none";
+  if (flags.batch.getNumOccurrences() && flags.batch == 0)
+    return "--batch must be at least 1";
+  StringSet<> paths;
+  if (flags.input != "-")
+    paths.insert(getCanonicalPath(flags.input));
+  for (const cl::opt<std::string> *flag :
+       {&flags.output, &flags.weights, &flags.header}) {
+    if (flag->getNumOccurrences() && flag->empty())
+      return (flag->ArgStr + " is given an empty path").str();
+    if (!flag->empty() && *flag != "/dev/null" &&
+        !paths.insert(getCanonicalPath(*flag)).second)
+      return *flag + " is named twice";
+  }
+  return "";
+}
+
+static CompileOptions getOptions(const Flags &flags) {
+  std::string file = sys::path::filename(flags.output).lower();
+  bool isShared =
+      StringRef(file).ends_with(".so") || StringRef(file).contains(".so.");
+  return {flags.input,
+          flags.output,
+          flags.weights,
+          flags.header,
+          flags.name,
+          {flags.codecs.begin(), flags.codecs.end()},
+          flags.batch,
+          {flags.triple, flags.cpu, flags.features, flags.abi, flags.forSize,
+           isShared}};
+}
+
+int main(int argc, char **argv) {
+  InitLLVM init(argc, argv);
+  Flags flags;
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "crimp-compile " CRIMP_VERSION "\n"; });
+  cl::HideUnrelatedOptions(flags.category);
+  if (!cl::ParseCommandLineOptions(
+          argc, argv, "Compiles a TOSA model, with compressed weights\n",
+          &errs()))
+    return 2;
+  if (std::string message = findWrongUsage(flags); !message.empty()) {
+    WithColor::error(errs(), "crimp-compile") << message << "\n";
+    return 2;
+  }
+
+  mlir::MLIRContext context;
+  DiagnosticPrinter printer(context, "crimp-compile", flags.verbose);
+  mlir::FailureOr<CompileSummary> summary = compile(context, getOptions(flags));
+  if (failed(summary))
+    return 1;
+  bool stdoutIsTaken =
+      flags.output == "-" || flags.weights == "-" || flags.header == "-";
+  raw_ostream &os = stdoutIsTaken ? errs() : outs();
+  if (flags.json)
+    os << formatv("{0:2}\n", toJSON(*summary));
+  else
+    printCompilation(os, *summary);
+  return 0;
+}
