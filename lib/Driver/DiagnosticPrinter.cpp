@@ -22,17 +22,16 @@ static raw_ostream &open(DiagnosticSeverity severity, StringRef tool) {
   llvm_unreachable("unknown severity");
 }
 
-/// Binary files have no lines. A front end may give names in place of places.
+/// Binary files have no lines.
 static std::string describe(Location loc) {
-  if (auto place = loc->findInstanceOf<FileLineColLoc>())
-    return place.getLine() == 0
-               ? place.getFilename().str() + ": "
-               : llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
-                               place.getLine(), place.getColumn())
-                     .str();
-  if (auto name = loc->findInstanceOf<NameLoc>())
-    return "at \"" + name.getName().str() + "\": ";
-  return "";
+  auto place = loc->findInstanceOf<FileLineColLoc>();
+  if (!place)
+    return "";
+  std::string file = place.getFilename().str();
+  if (place.getLine() == 0)
+    return file + ": ";
+  return llvm::formatv("{0}:{1}:{2}: ", file, place.getLine(),
+                       place.getColumn());
 }
 
 DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, StringRef tool,

@@ -38,7 +38,8 @@ static Type getSignlessType(Type type) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))
     return tensor.clone(getSignlessType(tensor.getElementType()));
   auto integer = dyn_cast<IntegerType>(type);
-  return integer ? IntegerType::get(type.getContext(), integer.getWidth()) : type;
+  return integer ? IntegerType::get(type.getContext(), integer.getWidth())
+                 : type;
 }
 
 /// By now each operation says how it treats signs. Casts between types that
@@ -53,7 +54,8 @@ static void dropSigns(func::FuncOp function) {
   });
   function.walk([](arith::ConstantOp constant) {
     if (auto elements = dyn_cast<DenseIntElementsAttr>(constant.getValue()))
-      constant.setValueAttr(elements.bitcast(getSignlessType(elements.getElementType())));
+      constant.setValueAttr(
+          elements.bitcast(getSignlessType(elements.getElementType())));
   });
 }
 
@@ -63,8 +65,9 @@ static MemRefType getBufferType(Type type) {
 }
 
 static Value viewAsTensor(OpBuilder &builder, Value buffer, Value replaced) {
-  return bufferization::ToTensorOp::create(builder, replaced.getLoc(), replaced.getType(), buffer,
-                                           /*restrict=*/true, /*writable=*/false);
+  return bufferization::ToTensorOp::create(
+      builder, replaced.getLoc(), replaced.getType(), buffer,
+      /*restrict=*/true, /*writable=*/false);
 }
 
 static void convertSignature(func::FuncOp function) {
@@ -73,8 +76,9 @@ static void convertSignature(func::FuncOp function) {
   OpBuilder builder = OpBuilder::atBlockBegin(&body);
   for (unsigned i = 0; i < inputCount; ++i) {
     Value input = body.getArgument(i);
-    Value buffer = body.addArgument(getBufferType(input.getType()), input.getLoc());
- input.replaceAllUsesWith(viewAsTensor(builder, buffer, input));
+    Value buffer =
+        body.addArgument(getBufferType(input.getType()), input.getLoc());
+    input.replaceAllUsesWith(viewAsTensor(builder, buffer, input));
   }
   body.eraseArguments(0, inputCount);
 
@@ -84,8 +88,7 @@ static void convertSignature(func::FuncOp function) {
     Value output =
         body.addArgument(getBufferType(result.getType()), terminator->getLoc());
     bufferization::MaterializeInDestinationOp::create(
-        builder, terminator->getLoc(), Type(),
-        result, output,
+        builder, terminator->getLoc(), Type(), result, output,
         /*restrict=*/true, /*writable=*/true);
   }
   terminator->setOperands({});
@@ -148,8 +151,9 @@ static LogicalResult convertConstants(func::FuncOp function,
         scratch = memref::AllocOp::create(builder, op->getLoc(), type);
       Value fetched =
           FetchOp::create(builder, op->getLoc(), type, index, scratch);
-      tensor.replaceUsesWithIf(viewAsTensor(builder, fetched, tensor),
-                               [](OpOperand &use) { return !isa<DecodeOp>(use.getOwner()); });
+      tensor.replaceUsesWithIf(
+          viewAsTensor(builder, fetched, tensor),
+          [](OpOperand &use) { return !isa<DecodeOp>(use.getOwner()); });
     }
   }
   for (Operation *op : llvm::reverse(sources))
@@ -183,7 +187,8 @@ struct ConvertCrimpToMemRef
       if (failed(convertConstants(function, buffers)))
         return signalPassFailure();
       convertSignature(function);
- dropSigns(function); }
+      dropSigns(function);
+    }
   }
 };
 } // namespace

@@ -61,7 +61,8 @@ struct FixShapes : crimp::impl::FixShapesPassBase<FixShapes> {
           tensor::CastOp::create(builder, argument.getLoc(), type, argument);
       argument.replaceUsesWithIf(cast, [&](OpOperand &use) {
         return use.getOwner() != cast &&
-               !isa<tosa::TosaDialect>(use.getOwner()->getDialect()); });
+               !isa<tosa::TosaDialect>(use.getOwner()->getDialect());
+      });
       if (cast->use_empty())
         cast.erase();
     }

@@ -15,6 +15,21 @@
 using namespace mlir;
 using namespace crimp;
 
+/// Bytecode may hold no positions, and an error must still name the file.
+static void addFileToLocations(ModuleOp module, StringRef path) {
+  Location file = FileLineColLoc::get(module.getContext(), path, 0, 0);
+  auto withFile = [&](Location loc) {
+    return loc->findInstanceOf<FileLineColLoc>()
+               ? loc
+               : FusedLoc::get(loc.getContext(), {loc, file});
+  };
+  module.walk([&](Operation *op) { op->setLoc(withFile(op->getLoc())); });
+  module.walk([&](Block *block) {
+    for (BlockArgument argument : block->getArguments())
+      argument.setLoc(withFile(argument.getLoc()));
+  });
+}
+
 /// A module of public functions that can be lowered, with plain constants.
 static OwningOpRef<ModuleOp> readModel(MLIRContext &context, StringRef path,
                                        int64_t batch) {
@@ -28,7 +43,10 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context, StringRef path,
   registerLoweringDialects(registry);
   context.appendDialectRegistry(registry);
   OwningOpRef<ModuleOp> module = importTosa(**file, &context);
-  if (!module || failed(runPipeline(*module, [&](OpPassManager &pm) {
+  if (!module)
+    return nullptr;
+  addFileToLocations(*module, path);
+  if (failed(runPipeline(*module, [&](OpPassManager &pm) {
         buildInlining(pm);
         buildTosaConversion(pm);
         pm.addNestedPass<func::FuncOp>(createFixShapesPass({batch}));
