@@ -130,9 +130,10 @@ static bool finishLane(const CodeTable &table, Bytes lane, size_t position,
 /// Decodes the start of every lane in step, so that no look-up waits for the
 /// one before it. Moves `positions`, which count bits of `stream`, and returns
 /// how many of each lane's `length` elements are done.
-static size_t decodeInStep(const CodeTable &table, Bytes stream,
-                           size_t (&positions)[kLaneCount], Strided output,
-                           size_t length) {
+[[maybe_unused]] static size_t decodeInStep(const CodeTable &table,
+                                            Bytes stream,
+                                            size_t (&positions)[kLaneCount],
+                                            Strided output, size_t length) {
   // No lane, however damaged, can get further than its longest words take it.
   size_t furthest = positions[kLaneCount - 1] + (length * kMaxCodeLength);
   if ((furthest / 8) + sizeof(uint64_t) > stream.size)

@@ -3,6 +3,7 @@
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 
 namespace crimp {
@@ -36,6 +37,17 @@ static void inferSignature(func::FuncOp function) {
   function.setType(FunctionType::get(function.getContext(),
                                      function.front().getArgumentTypes(),
                                      terminator->getOperandTypes()));
+}
+
+/// The lowering takes a size of -1 for a dynamic result.
+static void fixSize(tosa::SliceOp slice) {
+  auto type = cast<ShapedType>(slice.getType());
+  if (!type.hasStaticShape())
+    return;
+  OpBuilder builder(slice);
+  slice.getSizeMutable().assign(tosa::ConstShapeOp::create(
+      builder, slice.getLoc(), slice.getSize().getType(),
+      builder.getIndexTensorAttr(type.getShape())));
 }
 
 namespace {
@@ -87,6 +99,7 @@ struct FixShapes : crimp::impl::FixShapesPassBase<FixShapes> {
     inference.addPass(tosa::createTosaInferShapesPass());
     if (failed(runPipeline(inference, function)))
       return signalPassFailure();
+    function.walk(fixSize);
     inferSignature(function);
   }
 };
