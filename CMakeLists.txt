@@ -41,10 +41,12 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -fno-exceptions
   -Wno-deprecated-declarations # libstdc++ 12 warns about its own stable_sort.
   -ffunction-sections -fdata-sections $<$<BOOL:${CRIMP_WERROR}>:-Werror>)
 
+include(InstallCrimp)
 include(AddCrimp)
 add_subdirectory(include/crimp)
 add_subdirectory(lib)
 add_subdirectory(tools)
+crimp_install_package()
 if(CRIMP_BUILD_TESTS)
   add_subdirectory(test)
 endif()

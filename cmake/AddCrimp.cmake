@@ -13,6 +13,8 @@ function(_crimp_use_mlir target)
 endfunction()
 
 # add_crimp_library(name sources... [NO_MLIR] [LINK libraries...])
+#
+# Outside test/, CrimpName is also installed, and exported as Crimp::Name.
 function(add_crimp_library name)
   cmake_parse_arguments(ARG "NO_MLIR" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
@@ -20,6 +22,7 @@ function(add_crimp_library name)
   if(NOT ARG_NO_MLIR)
     _crimp_use_mlir(${name})
   endif()
+  crimp_install_library(${name})
 endfunction()
 
 # add_crimp_tool(name sources... [NO_MLIR] [ALL_LLVM] [LINK libraries...])
@@ -27,6 +30,8 @@ endfunction()
 # Debian's static MLIR libraries name libLLVM.so, which takes 20 ms to load.
 # With the static LLVM archives ahead of it, --as-needed drops it. ALL_LLVM is
 # for a tool that needs more of LLVM than its support library.
+#
+# Outside test/, the tool is also installed, as a component of the same name.
 function(add_crimp_tool name)
   cmake_parse_arguments(ARG "NO_MLIR;ALL_LLVM" "" "LINK" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
@@ -43,6 +48,34 @@ function(add_crimp_tool name)
     target_compile_options(${name} PRIVATE -fPIC)
     _crimp_use_mlir(${name})
   endif()
+  crimp_install_tool(${name})
+endfunction()
+
+# add_crimp_plugin(name sources... LINK libraries...)
+#
+# A plugin must share its host's MLIR and LLVM. So it takes crimp's archives as
+# plain files, without the static libraries that their targets would bring.
+function(add_crimp_plugin name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} MODULE ${ARG_UNPARSED_ARGUMENTS})
+  set_target_properties(${name} PROPERTIES PREFIX "" DEFINE_SYMBOL "")
+  _crimp_use_mlir(${name})
+
+  set(archives)
+  while(ARG_LINK)
+    list(POP_FRONT ARG_LINK library)
+    if(library MATCHES "^Crimp" AND NOT library IN_LIST archives)
+      list(APPEND archives ${library})
+      get_target_property(needed ${library} LINK_LIBRARIES)
+      list(APPEND ARG_LINK ${needed})
+    endif()
+  endwhile()
+  add_dependencies(${name} ${archives})
+  # lld resolves archives in any order.
+  list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+  target_link_libraries(${name} PRIVATE ${archives} MLIR LLVM)
+  target_link_options(${name} PRIVATE -fuse-ld=lld LINKER:-z,defs)
+  install(TARGETS ${name} COMPONENT Plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
 # crimp_tablegen(path/Name.td output flags [output flags...])

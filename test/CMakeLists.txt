@@ -28,6 +28,10 @@ set_property(TARGET crimp-unit-tests crimp-weights-tests crimp-thread-tests
 file(CONFIGURE OUTPUT lit.site.cfg.py @ONLY CONTENT [[
 config.crimp_tools_dir = r"@CMAKE_RUNTIME_OUTPUT_DIRECTORY@"
 config.crimp_libraries_dir = r"@CMAKE_ARCHIVE_OUTPUT_DIRECTORY@"
+config.crimp_build_dir = r"@PROJECT_BINARY_DIR@"
+config.crimp_package_dir = r"@CRIMP_INSTALL_PACKAGEDIR@"
+config.c_compiler = r"@CMAKE_C_COMPILER@"
+config.cxx_compiler = r"@CMAKE_CXX_COMPILER@"
 config.llvm_tools_dir = r"@LLVM_TOOLS_BINARY_DIR@"
 config.test_exec_root = r"@CMAKE_CURRENT_BINARY_DIR@"
 lit_config.load_config(config, r"@CMAKE_CURRENT_SOURCE_DIR@/lit.cfg.py")
@@ -48,6 +52,7 @@ add_custom_target(check-crimp-threads
 add_custom_target(check-crimp-lit
   COMMAND ${CRIMP_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS crimp crimp-compile crimp-opt crimp-run crimp-translate
+          CrimpLibraries CrimpPlugin
   USES_TERMINAL
 )
 add_custom_target(check-crimp)

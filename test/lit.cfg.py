@@ -14,6 +14,10 @@ config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "oracle"]
 config.substitutions.append(("%examples", str(tests.parent / "examples")))
 config.substitutions.append(("%libraries", config.crimp_libraries_dir))
+config.substitutions.append(("%install", f"cmake --install '{config.crimp_build_dir}'"))
+config.substitutions.append(("%package", config.crimp_package_dir))
+config.substitutions.append(("%cc", config.c_compiler))
+config.substitutions.append(("%cxx", config.cxx_compiler))
 
 # LLVM's folder holds FileCheck, not and split-file.
 config.environment["PATH"] = os.pathsep.join(

@@ -10,3 +10,6 @@ target_compile_definitions(crimp-run PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
 add_crimp_tool(crimp-compile crimp-compile/crimp-compile.cpp ALL_LLVM
   LINK CrimpCompile)
 target_compile_definitions(crimp-compile PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
+add_crimp_plugin(CrimpPlugin crimp-plugin/crimp-plugin.cpp
+  LINK CrimpToLLVM CrimpTosaToCrimp)
+target_compile_definitions(CrimpPlugin PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")

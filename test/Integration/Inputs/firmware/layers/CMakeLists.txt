@@ -1,0 +1,2 @@
+# The target is another directory's.
+crimp_add_model(firmware scale.mlir ${MODEL_PROCESSOR})
