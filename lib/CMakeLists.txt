@@ -1,5 +1,6 @@
 add_subdirectory(Runtime)
 add_subdirectory(Host)
+add_subdirectory(Pipeline)
 add_subdirectory(Codec)
 add_subdirectory(Layout)
 add_subdirectory(Spec)

@@ -1,0 +1,15 @@
+//===- Json.h - JSON as people save it --------------------------*- C++ -*-===//
+
+#ifndef CRIMP_HOST_JSON_H
+#define CRIMP_HOST_JSON_H
+
+#include "llvm/Support/JSON.h"
+
+namespace crimp {
+
+/// Skips a byte-order mark, and refuses nesting that would overflow the stack.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text);
+
+} // namespace crimp
+
+#endif // CRIMP_HOST_JSON_H
