@@ -4,7 +4,8 @@ find_program(CRIMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *Test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX "/Target/Weights/")
 add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
-  LINK CrimpCodec CrimpHost CrimpLayout CrimpReport CrimpSpec CrimpTargetCArray
+  LINK CrimpCodec CrimpLayout CrimpPipeline CrimpReport CrimpSpec
+       CrimpTargetCArray
        GTest::gmock GTest::gtest_main
 )
 # Optimising the assertion macros takes longer than running the tests.
@@ -18,8 +19,10 @@ target_compile_options(crimp-weights-tests PRIVATE -O0)
 add_dependencies(crimp-weights-tests CrimpGenerated)
 
 # The part of the unit tests that is worth building under ThreadSanitizer.
-add_executable(crimp-thread-tests EXCLUDE_FROM_ALL Runtime/ThreadsTest.cpp)
-target_link_libraries(crimp-thread-tests PRIVATE CrimpRuntime GTest::gtest_main)
+add_executable(crimp-thread-tests EXCLUDE_FROM_ALL Runtime/ThreadsTest.cpp
+  Pipeline/ExecutorTest.cpp)
+target_link_libraries(crimp-thread-tests PRIVATE CrimpPipeline GTest::gmock
+  GTest::gtest_main)
 
 set_property(TARGET crimp-unit-tests crimp-weights-tests crimp-thread-tests
   APPEND PROPERTY COMPILE_DEFINITIONS

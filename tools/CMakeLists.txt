@@ -5,7 +5,7 @@ add_crimp_tool(crimp-opt crimp-opt/crimp-opt.cpp ALL_LLVM
 add_crimp_tool(crimp-translate crimp-translate/crimp-translate.cpp
   LINK CrimpDriver MLIRBytecodeWriter MLIRParser)
 add_crimp_tool(crimp-run NO_MLIR crimp-run/crimp-run.cpp crimp-run/Batch.cpp
-  LINK CrimpHost CrimpLayout CrimpReport)
+  crimp-run/RunPipeline.cpp LINK CrimpLayout CrimpPipeline CrimpReport)
 target_compile_definitions(crimp-run PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
 add_crimp_tool(crimp-compile crimp-compile/crimp-compile.cpp ALL_LLVM
   LINK CrimpCompile)

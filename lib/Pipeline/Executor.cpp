@@ -70,11 +70,11 @@ Executor::start(Graph graph, const CrimpPipelineOptions &options) {
     thread = std::thread(&Executor::work, executor.get(), index);
     if (!stage.config.affinity.empty() && !pin(thread, stage.config.affinity) &&
         options.warn)
-      options.warn(
-          options.warnContext,
-          (stage.config.place + ".cpu_affinity: none of these CPUs is "
-                                "available, so the stage is not pinned")
-              .c_str());
+      options.warn(options.warnContext,
+                   (stage.config.place +
+                    ".cpu_affinity: none of these CPUs is "
+                    "available, so the stage is not pinned")
+                       .c_str());
   }
   return executor;
 }

@@ -36,6 +36,13 @@ struct Flags {
       cl::value_desc("list"), cl::CommaSeparated, ours};
   cl::opt<unsigned> batch{"batch", cl::desc("The size of a dynamic first axis"),
                           cl::value_desc("size"), ours};
+  cl::opt<std::string> function{
+      "function", cl::desc("Compile only this one (default: all public ones)"),
+      cl::value_desc("name"), ours};
+  cl::opt<unsigned> stages{
+      "stages",
+      cl::desc("Write a pipeline of so many libraries; -o is then a folder"),
+      cl::value_desc("count"), ours};
   cl::opt<std::string> triple{
       "mtriple",
       cl::desc("Such as thumbv7em-none-eabihf (default: this machine's)"),
@@ -62,8 +69,13 @@ static std::string findWrongUsage(const Flags &flags) {
     if (codec != "none" && !symbolizeCodec(codec))
       return "unknown codec '" + codec +
              "'; expected lut, huffman, prune, float or none";
-  if (flags.batch.getNumOccurrences() && flags.batch == 0)
-    return "--batch must be at least 1";
+  for (const cl::opt<unsigned> *flag : {&flags.batch, &flags.stages})
+    if (flag->getNumOccurrences() && *flag == 0)
+      return ("--" + flag->ArgStr + " must be at least 1").str();
+  if (flags.stages != 0 &&
+      (!flags.header.empty() || flags.output == "-" || flags.weights == "-" ||
+       StringRef(flags.output).ends_with(".o")))
+    return "--stages writes shared libraries to a folder, and no header";
   StringSet<> paths;
   if (flags.input != "-")
     paths.insert(getCanonicalPath(flags.input));
@@ -80,8 +92,8 @@ static std::string findWrongUsage(const Flags &flags) {
 
 static CompileOptions getOptions(const Flags &flags) {
   std::string file = sys::path::filename(flags.output).lower();
-  bool isShared =
-      StringRef(file).ends_with(".so") || StringRef(file).contains(".so.");
+  bool isShared = flags.stages != 0 || StringRef(file).ends_with(".so") ||
+                  StringRef(file).contains(".so.");
   return {flags.input,
           flags.output,
           flags.weights,
@@ -89,6 +101,8 @@ static CompileOptions getOptions(const Flags &flags) {
           flags.name,
           {flags.codecs.begin(), flags.codecs.end()},
           flags.batch,
+          flags.function,
+          flags.stages,
           {flags.triple, flags.cpu, flags.features, flags.abi, flags.forSize,
            isShared}};
 }

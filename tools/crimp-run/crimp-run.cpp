@@ -1,6 +1,7 @@
 //===- crimp-run.cpp - Run compiled code on .npy files --------------------===//
 
 #include "Batch.h"
+#include "RunPipeline.h"
 #include "crimp/Host/LoadedLibrary.h"
 #include "crimp/Report/Report.h"
 #include "llvm/Support/CommandLine.h"
@@ -14,8 +15,13 @@ namespace {
 struct Flags {
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
-  cl::opt<std::string> library{cl::Positional, cl::desc("<library.so>"),
-                               cl::Required, ours};
+  cl::opt<std::string> library{cl::Positional, cl::desc("<library.so>"), ours};
+  cl::opt<std::string> pipeline{
+      "pipeline", cl::desc("Run this pipeline rather than one library"),
+      cl::value_desc("config"), ours};
+  cl::list<std::string> parameters{
+      "parameter", cl::desc("A value for a pipeline's parameter group"),
+      cl::value_desc("group:name=npy"), ours};
   cl::opt<std::string> weights{
       "weights", cl::desc("Its weights, unless they are linked in"),
       cl::value_desc("ptd"), ours};
@@ -88,7 +94,18 @@ int main(int argc, char **argv) {
           argc, argv, "Runs a library from crimp-compile on .npy files\n",
           &errs()))
     return 2;
-  if (Error error = runLibrary(flags)) {
+  bool isPipeline = !flags.pipeline.empty();
+  if (isPipeline ? !flags.library.empty() || !flags.weights.empty() ||
+                       !flags.function.empty()
+                 : flags.library.empty() || !flags.parameters.empty()) {
+    WithColor::error(errs(), "crimp-run")
+        << "give either a library, with --weights and --function, or "
+           "--pipeline, with --parameter\n";
+    return 2;
+  }
+  if (Error error = isPipeline ? runPipeline(flags.pipeline, flags.parameters,
+                                             flags.inputs, flags.outputs)
+                               : runLibrary(flags)) {
     WithColor::error(errs(), "crimp-run")
         << escapeForTerminal(toString(std::move(error))) << "\n";
     return 1;

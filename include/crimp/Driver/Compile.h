@@ -24,6 +24,11 @@ struct CompileOptions {
   std::vector<std::string> codecs;
   /// For a dynamic first axis; 0 for none.
   int64_t batch = 0;
+  /// Empty for all the public ones.
+  std::string function;
+  /// If it is not 0, the output is a folder for a pipeline of so many shared
+  /// libraries, or the name that they are numbered after.
+  unsigned stages = 0;
   CodeOptions code;
 };
 

@@ -9,6 +9,8 @@ add_crimp_library(CrimpToLLVM
   OutlineKernels.cpp
   Pipelines.cpp
   PlanArena.cpp
+  SplitStages.cpp
+  StageCuts.cpp
   LINK CrimpDialect CrimpLayout MLIRAffineToStandard MLIRArithToLLVM
        MLIRArithTransforms MLIRArithValueBoundsOpInterfaceImpl
        MLIRBufferizationTransforms MLIRControlFlowToLLVM

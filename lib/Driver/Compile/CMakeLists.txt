@@ -1,5 +1,7 @@
 add_crimp_library(CrimpCompile
   Compile.cpp
   CompiledLibrary.cpp
-  LINK CrimpDriver CrimpTargetObject CrimpTargetTosa CrimpToLLVM CrimpTosaToCrimp
+  Stages.cpp
+  LINK CrimpDriver CrimpPipeline CrimpTargetObject CrimpTargetTosa CrimpToLLVM
+       CrimpTosaToCrimp
 )

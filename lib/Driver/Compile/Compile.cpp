@@ -4,6 +4,7 @@
 
 #include "../Model.h"
 #include "CompiledLibrary.h"
+#include "Stages.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
 #include "crimp/Layout/OutputFiles.h"
@@ -12,8 +13,11 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <filesystem>
+
 using namespace mlir;
 using namespace crimp;
+namespace path = llvm::sys::path;
 
 /// Bytecode may hold no positions, and an error must still name the file.
 static void addFileToLocations(ModuleOp module, StringRef path) {
@@ -30,9 +34,22 @@ static void addFileToLocations(ModuleOp module, StringRef path) {
   });
 }
 
+static LogicalResult hideAllBut(ModuleOp module, StringRef name) {
+  if (name.empty())
+    return success();
+  if (!module.lookupSymbol<func::FuncOp>(name))
+    return emitError(module.getLoc()) << "there is no function @" << name;
+  for (auto function : module.getOps<func::FuncOp>())
+    function.setVisibility(function.getName() == name
+                               ? SymbolTable::Visibility::Public
+                               : SymbolTable::Visibility::Private);
+  return success();
+}
+
 /// A module of public functions that can be lowered, with plain constants.
-static OwningOpRef<ModuleOp> readModel(MLIRContext &context, StringRef path,
-                                       int64_t batch) {
+static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
+                                       const CompileOptions &options) {
+  StringRef path = options.input;
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file) {
     emitError(UnknownLoc::get(&context))
@@ -46,10 +63,11 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context, StringRef path,
   if (!module)
     return nullptr;
   addFileToLocations(*module, path);
-  if (failed(runPipeline(*module, [&](OpPassManager &pm) {
+  if (failed(hideAllBut(*module, options.function)) ||
+      failed(runPipeline(*module, [&](OpPassManager &pm) {
         buildInlining(pm);
         buildTosaConversion(pm);
-        pm.addNestedPass<func::FuncOp>(createFixShapesPass({batch}));
+        pm.addNestedPass<func::FuncOp>(createFixShapesPass({options.batch}));
         buildTosaConversion(pm);
         pm.addPass(createCheckCompilablePass());
       })))
@@ -79,65 +97,127 @@ static LogicalResult compressAndVerify(ModuleOp module,
   return success();
 }
 
-namespace {
-/// Outputs that are written together, and listed in the report.
-class Writer {
-public:
-  Writer(MLIRContext &context, CompileSummary &summary)
-      : context(context), summary(summary) {}
+/// NAME2.EXT for NAME.EXT; empty for an empty `file`.
+static std::string number(StringRef file, size_t index) {
+  StringRef extension = path::extension(file);
+  return file.empty()
+             ? ""
+             : (file.drop_back(extension.size()) + Twine(index) + extension)
+                   .str();
+}
 
-  /// An empty `path` asks for nothing.
-  LogicalResult add(StringRef path, function_ref<void(raw_ostream &)> write) {
-    if (path.empty())
-      return success();
-    return emitIfError(context, files.add(path, [&](raw_ostream &os) {
-      uint64_t start = os.tell();
-      write(os);
-      summary.outputs.push_back({path.str(), int64_t(os.tell() - start)});
-    }));
+static std::string makeRelative(const std::string &file,
+                                const std::string &folder) {
+  if (file.empty())
+    return file;
+  return std::filesystem::path(getCanonicalPath(file))
+      .lexically_proximate(getCanonicalPath(folder))
+      .string();
+}
+
+namespace {
+/// Gathers the outputs, which are then written together.
+class Compiler {
+public:
+  Compiler(MLIRContext &context, const CompileOptions &options,
+           const CodeGenerator &generator)
+      : context(context), options(options), generator(generator) {}
+
+  LogicalResult addLibrary(ModuleOp module, StringRef output,
+                           StringRef weights);
+  LogicalResult addPipeline(ModuleOp module);
+  FailureOr<CompileSummary> commit() {
+    if (failed(emitIfError(context, files.commit())))
+      return failure();
+    return std::move(summary);
   }
-  LogicalResult add(const CompiledLibrary &library, StringRef code,
-                    StringRef weights, StringRef header) {
-    library.addTo(summary);
-    return success(
-        succeeded(add(code, [&](raw_ostream &os) { os << library.code; })) &&
-        succeeded(
-            add(weights,
-                [&](raw_ostream &os) { library.weightsFile.write(os); })) &&
-        succeeded(add(header, [&](raw_ostream &os) {
-          printHeader(os, library.description, library.weights);
-        })));
-  }
-  LogicalResult commit() { return emitIfError(context, files.commit()); }
 
 private:
+  /// An empty `file` asks for nothing.
+  LogicalResult add(StringRef file, function_ref<void(raw_ostream &)> write) {
+    if (file.empty())
+      return success();
+    return emitIfError(context, files.add(file, [&](raw_ostream &os) {
+      uint64_t start = os.tell();
+      write(os);
+      summary.outputs.push_back({file.str(), int64_t(os.tell() - start)});
+    }));
+  }
+
   MLIRContext &context;
-  CompileSummary &summary;
+  const CompileOptions &options;
+  const CodeGenerator &generator;
+  CompileSummary summary;
   OutputFiles files;
 };
 } // namespace
+
+LogicalResult Compiler::addLibrary(ModuleOp module, StringRef output,
+                                   StringRef weights) {
+  if (failed(compressAndVerify(module, options.codecs)))
+    return failure();
+  std::string name = makeCIdentifier(
+      options.name.empty() ? path::stem(output) : StringRef(options.name));
+  FailureOr<CompiledLibrary> library =
+      CompiledLibrary::build(module, generator, name, weights.empty());
+  if (failed(library))
+    return failure();
+  library->addTo(summary);
+  return success(
+      succeeded(add(output, [&](raw_ostream &os) { os << library->code; })) &&
+      succeeded(add(
+          weights, [&](raw_ostream &os) { library->weightsFile.write(os); })) &&
+      succeeded(add(options.header, [&](raw_ostream &os) {
+        printHeader(os, library->description, library->weights);
+      })));
+}
+
+LogicalResult Compiler::addPipeline(ModuleOp module) {
+  FailureOr<Stages> stages = Stages::split(module, options.stages);
+  if (failed(stages))
+    return failure();
+  std::filesystem::path library = options.output;
+  if (library.extension() != ".so")
+    library /= "lib.so";
+  std::filesystem::path folder =
+      library.has_parent_path() ? library.parent_path() : ".";
+  if (std::error_code error =
+          llvm::sys::fs::create_directories(folder.string()))
+    return emitError(UnknownLoc::get(&context))
+           << folder.string()
+           << ": cannot create the folder: " << error.message();
+
+  std::vector<pipeline::StageFiles> list;
+  for (auto [index, stage] : llvm::enumerate(stages->modules)) {
+    std::string output = number(library.string(), index);
+    std::string weights = number(options.weights, index);
+    if (failed(addLibrary(*stage, output, weights)))
+      return failure();
+    list.push_back(
+        {path::filename(output).str(), makeRelative(weights, folder), {}, ""});
+  }
+  pipeline::ConfigPaths names;
+  auto addJson = [&](const std::string &name, const auto &contents) {
+    return succeeded(add((folder / name).string(), [&](raw_ostream &os) {
+      pipeline::print(os, contents);
+    }));
+  };
+  return success(addJson(names.stageFiles, list) &&
+                 addJson(names.connections, stages->connections) &&
+                 addJson("config", names));
+}
 
 FailureOr<CompileSummary> crimp::compile(MLIRContext &context,
                                          const CompileOptions &options) {
   llvm::Expected<CodeGenerator> generator = CodeGenerator::create(options.code);
   if (!generator)
     return emitIfError(context, generator.takeError());
-  OwningOpRef<ModuleOp> module =
-      readModel(context, options.input, options.batch);
-  if (!module || failed(compressAndVerify(*module, options.codecs)))
+  OwningOpRef<ModuleOp> module = readModel(context, options);
+  Compiler compiler(context, options, *generator);
+  if (!module ||
+      failed(options.stages == 0
+                 ? compiler.addLibrary(*module, options.output, options.weights)
+                 : compiler.addPipeline(*module)))
     return failure();
-
-  std::string name = makeCIdentifier(options.name.empty()
-                                         ? llvm::sys::path::stem(options.output)
-                                         : options.name);
-  FailureOr<CompiledLibrary> library = CompiledLibrary::build(
-      *module, *generator, name, options.weights.empty());
-  CompileSummary summary;
-  Writer writer(context, summary);
-  if (failed(library) ||
-      failed(writer.add(*library, options.output, options.weights,
-                        options.header)) ||
-      failed(writer.commit()))
-    return failure();
-  return summary;
+  return compiler.commit();
 }

@@ -25,6 +25,16 @@ def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
   }];
 }
 
+def SplitStagesPass : Pass<"crimp-split-stages", "::mlir::ModuleOp"> {
+  let summary = "Cut each public function into stages of about equal cost";
+  let description = [{
+    Each stage becomes a private function with its own copy of the constants
+    that it reads, and the original calls them in order. Each argument goes to
+    one stage, and the last stage returns all the results.
+  }];
+  let options = [Option<"count", "count", "unsigned", "2", "How many stages">];
+}
+
 def FuseElementwisePass : Pass<"crimp-fuse-elementwise", "::mlir::func::FuncOp"> {
   let summary = "Fuse elementwise operators, but keep their weights apart";
   let description = [{
