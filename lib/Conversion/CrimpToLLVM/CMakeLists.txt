@@ -11,6 +11,8 @@ add_crimp_library(CrimpToLLVM
   PlanArena.cpp
   SplitStages.cpp
   StageCuts.cpp
+  PrepareTosa.cpp
+  StartFromInfinity.cpp
   LINK CrimpDialect CrimpLayout MLIRAffineToStandard MLIRArithToLLVM
        MLIRArithTransforms MLIRArithValueBoundsOpInterfaceImpl
        MLIRBufferizationTransforms MLIRControlFlowToLLVM

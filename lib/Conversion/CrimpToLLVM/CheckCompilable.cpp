@@ -99,6 +99,56 @@ static SmallVector<Value, 2> getZeroPoints(Operation *op) {
       .Default([](Operation *) { return Values(); });
 }
 
+static bool isConstant(Value value) {
+  DenseElementsAttr constant;
+  return matchPattern(value, m_Constant(&constant));
+}
+
+static bool isUnsigned(Type type) {
+  return getElementTypeOrSelf(type).isUnsignedInteger();
+}
+
+/// TOSA 1.0 has no unsigned arithmetic, and most lowerings take it for signed.
+static bool mishandlesUnsigned(Operation *op) {
+  if (!isa<tosa::TosaDialect>(op->getDialect()) ||
+      (llvm::none_of(op->getOperandTypes(), isUnsigned) &&
+       llvm::none_of(op->getResultTypes(), isUnsigned)))
+    return false;
+  if (auto cast = dyn_cast<tosa::CastOp>(op))
+    return !cast.getType().getElementType().isFloat();
+  return !isa<tosa::ConstOp, tosa::IdentityOp, tosa::MaxPool2dOp,
+              tosa::RescaleOp, tosa::ReshapeOp, tosa::ReverseOp, tosa::TileOp,
+              tosa::TransposeOp>(op);
+}
+
+/// Refuses the forms of supported operators that would be lowered wrongly.
+static LogicalResult checkForm(Operation *op) {
+  if (!llvm::all_of(getZeroPoints(op), isConstant))
+    return emitError(op->getLoc())
+           << "the zero points of '" << op->getName() << "' must be constants";
+  if (isa<tosa::RescaleOp>(op) &&
+      !llvm::all_of(op->getOperands().drop_front(), isConstant))
+    return emitError(op->getLoc(), "the multiplier, shift and zero points of "
+                                   "'tosa.rescale' must be constants");
+  if (mishandlesUnsigned(op))
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' is not supported on these unsigned "
+           << "tensors; convert them with 'tosa.rescale'";
+  if (auto cast = dyn_cast<tosa::CastOp>(op)) {
+    Type from = getElementTypeOrSelf(cast.getInput());
+    Type to = getElementTypeOrSelf(cast.getType());
+    if ((from.isF16() && to.isBF16()) || (from.isBF16() && to.isF16()))
+      return emitError(op->getLoc(),
+                       "a cast between f16 and bf16 must go through f32");
+  }
+  if (auto pool = dyn_cast<tosa::MaxPool2dOp>(op);
+      pool && pool.getType().getElementType().isFloat() &&
+      pool.getNanMode() == tosa::NanPropagationMode::IGNORE)
+    return emitError(op->getLoc(), "'tosa.max_pool2d' is not supported with "
+                                   "nan_mode = IGNORE; use PROPAGATE");
+  return success();
+}
+
 static LogicalResult check(Operation *op) {
   if (auto call = dyn_cast<func::CallOp>(op))
     return emitError(op->getLoc())
@@ -118,13 +168,7 @@ static LogicalResult check(Operation *op) {
   for (Value value : values)
     if (failed(checkType(value, op)))
       return failure();
-
-  for (Value zeroPoint : getZeroPoints(op))
-    if (DenseElementsAttr constant;
-        !matchPattern(zeroPoint, m_Constant(&constant)))
-      return emitError(op->getLoc()) << "the zero points of '" << op->getName()
-                                     << "' must be constants";
-  return success();
+  return checkForm(op);
 }
 
 namespace {

@@ -65,11 +65,16 @@ struct ConvertCrimpToLLVM
     for (BufferOp buffer :
          llvm::make_early_inc_range(module.getOps<BufferOp>()))
       buffer.erase();
+    // Stock tools can then read the result.
+    module->removeAttr(TargetAttr::kAttrName);
 
     LowerToLLVMOptions options(context);
     options.useBarePtrCallConv = true;
     options.overrideIndexBitwidth(indexBitwidth);
     LLVMTypeConverter converter(context, options);
+    // Only moves of bf16 are left, and even for those LLVM may call a helper.
+    converter.addConversion(
+        [&](BFloat16Type) { return IntegerType::get(context, 16); });
     SymbolTableCollection symbols;
     RewritePatternSet patterns(context);
     patterns.add<FetchLowering>(converter);

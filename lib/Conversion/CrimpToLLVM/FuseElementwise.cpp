@@ -22,11 +22,24 @@ static bool isWeights(Value value) {
   return isa_and_present<ConstantOp, DecodeOp>(op);
 }
 
+/// Holding a bias for longer costs less than the activation that fusion saves.
+static bool readsLargeWeights(Operation *op) {
+  constexpr int64_t kLeastRatio = 16;
+  auto count = [](Value value) {
+    auto type = dyn_cast<ShapedType>(value.getType());
+    return type && type.hasStaticShape() ? type.getNumElements() : 0;
+  };
+  return llvm::any_of(op->getOperands(), [&](Value operand) {
+    return isWeights(operand) &&
+           count(operand) > count(op->getResult(0)) / kLeastRatio;
+  });
+}
+
 static bool shouldFuse(OpOperand *operand) {
   Operation *producer = operand->get().getDefiningOp();
   if (!producer || !producer->hasOneUse() ||
       producer->getBlock() != operand->getOwner()->getBlock() ||
-      llvm::any_of(producer->getOperands(), isWeights))
+      readsLargeWeights(producer))
     return false;
   // A broadcast would compute each element several times.
   auto consumer = dyn_cast<linalg::LinalgOp>(operand->getOwner());

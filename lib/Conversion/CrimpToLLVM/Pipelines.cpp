@@ -8,7 +8,6 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
-#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
 #include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/IR/ValueBoundsOpInterfaceImpl.h"
@@ -52,9 +51,10 @@ void crimp::buildLoweringToArena(OpPassManager &pm) {
   pm.addPass(createCheckCompilablePass());
 
   OpPassManager &onTensors = pm.nest<func::FuncOp>();
-  onTensors.addPass(createTosaToSCFPass());
+  onTensors.addPass(createPrepareTosaPass());
   onTensors.addPass(tosa::createTosaToLinalgNamed());
   onTensors.addPass(tosa::createTosaToLinalg());
+  onTensors.addPass(createStartFromInfinityPass());
   onTensors.addPass(createTosaToTensorPass());
   onTensors.addPass(createCanonicalizerPass());
   onTensors.addPass(createTosaToArithPass(

@@ -20,8 +20,31 @@ def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
   let summary = "Refuse what cannot be lowered, at its location";
   let description = [{
     Upstream's lowerings crash on some valid TOSA, so this pass runs first. It
-    refuses dynamic shapes, calls, unsupported operators and element types, and
-    zero points that are not constants.
+    refuses dynamic shapes, calls, unsupported operators and element types,
+    parameters that are not constants, and forms that they would get wrong.
+  }];
+}
+
+def PrepareTosaPass : Pass<"crimp-prepare-tosa", "::mlir::func::FuncOp"> {
+  let summary = "Rewrite what upstream would lower wrongly, and lower regions";
+  let description = [{
+    Puts a few operators in equivalent forms that `tosa-to-linalg` gets right,
+    and turns branches, loops and scatters into `scf`. It takes what
+    `crimp-check-compilable` accepts. Nothing may fold its result before
+    `tosa-to-linalg` has run.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def StartFromInfinityPass
+    : Pass<"crimp-start-from-infinity", "::mlir::func::FuncOp"> {
+  let summary = "Let a maximum or a minimum be infinite";
+  let description = [{
+    `tosa-to-linalg` starts reductions and pools from the largest finite number,
+    so the maximum of a row of -inf is finite. This pass must follow it at once,
+    while each operator still has a constant of its own.
   }];
 }
 
@@ -38,8 +61,9 @@ def SplitStagesPass : Pass<"crimp-split-stages", "::mlir::ModuleOp"> {
 def FuseElementwisePass : Pass<"crimp-fuse-elementwise", "::mlir::func::FuncOp"> {
   let summary = "Fuse elementwise operators, but keep their weights apart";
   let description = [{
-    Fusion saves activations. An operator that reads weights is not fused into
-    the next one, or a chain of them would need all its weights at once.
+    Fusion saves activations. An operator that reads weights, unless they are
+    far smaller than its result, is not fused into the next one, or a chain of
+    them would need all its weights at once.
   }];
 }
 
