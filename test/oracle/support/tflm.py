@@ -50,6 +50,21 @@ def run(data, arena=AMPLE_ARENA, alternate=0, inner=(), invocations=INVOCATIONS)
     return isolated(_run, data, arena, alternate, inner, invocations)[0]
 
 
+def _run_each(data, samples):
+    interpreter = _load(data, AMPLE_ARENA, 0)
+    results = []
+    for sample in samples:
+        interpreter.set_input(sample, 0)
+        interpreter.invoke()
+        results.append(interpreter.get_output(0))
+    return results
+
+
+def run_each(data, samples):
+    """The first output for each sample of the one input."""
+    return isolated(_run_each, data, samples)[0]
+
+
 def _print_allocations(data):
     _load(data, AMPLE_ARENA, 0).print_allocations()
 

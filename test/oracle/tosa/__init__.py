@@ -1,0 +1,1 @@
+"""Small TOSA graphs, and what the specification says that they compute."""
