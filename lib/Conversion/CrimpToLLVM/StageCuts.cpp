@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace crimp;
 
 /// To start an innermost loop, to touch an element, and to decode a weight.
-constexpr double kLoopCost = 8;
+constexpr double kLoopCost = 2;
 constexpr double kElementCost = 3;
 constexpr double kDecodeCost = 16;
 

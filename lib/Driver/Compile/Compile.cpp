@@ -193,6 +193,7 @@ LogicalResult Compiler::addPipeline(ModuleOp module) {
     std::string weights = number(options.weights, index);
     if (failed(addLibrary(*stage, output, weights)))
       return failure();
+    summary.functions.back().name = "stage" + std::to_string(index);
     list.push_back(
         {path::filename(output).str(), makeRelative(weights, folder), {}, ""});
   }
