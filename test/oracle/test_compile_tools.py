@@ -144,6 +144,7 @@ def test_objects_for_other_triples(crimp, triple):
     assert f"file format {TRIPLES[triple]}" in listing.lower()
     assert "net_library" in listing
     assert "alloc" not in listing
+    assert "bf2" not in listing, "few C libraries have LLVM's helpers for bf16"
 
 
 def test_zeros_take_no_room(crimp):

@@ -11,22 +11,22 @@ from .tosa import networks
 
 EXAMPLE = ROOT / "examples" / "cortex-m"
 
-PRINT_FLOATS = """
+PRINT_OUTPUT = """
 #include "board.h"
 #include "model.h"
 
 static _Alignas(CRIMP_ALIGNMENT) char state[MODEL_STATE_BYTES];
 static _Alignas(CRIMP_ALIGNMENT) char arena[MODEL_ARENA_BYTES];
-static const float input[] = {INPUT};
-static union { float values[COUNT]; int bits[COUNT]; } output;
+static _Alignas(CRIMP_ALIGNMENT) const uint8_t input[] = {INPUT};
+static _Alignas(CRIMP_ALIGNMENT) uint8_t output[COUNT];
 
 int main(void) {
   CrimpLoader *loader;
   if (model_load(state, &loader, NULL) ||
-      model_main(loader, arena, input, output.values))
+      model_main(loader, arena, (const void *)input, (void *)output))
     return 1;
   for (int i = 0; i < COUNT; ++i) {
-    printNumber(output.bits[i]);
+    printNumber(output[i]);
     print(" ");
   }
   return 0;
@@ -45,16 +45,20 @@ def run_firmware(crimp, source, *main):
     return printed
 
 
-def run_floats(crimp, graph):
+def run_on_both(crimp, source, sample, codec):
     """What the device computes, and what the host does."""
-    source = crimp.file(str(graph), ".mlir")
+    source = crimp.file(source, ".mlir")
     host = compile_model(crimp, source)
-    assert {constant["codec"] for constant in host.encoded} == {"float"}
-    (expected,) = host.run(*graph.arrays)
-    values = ", ".join(float(value).hex() for value in graph.arrays[0].flat)
-    main = PRINT_FLOATS.replace("INPUT", values).replace("COUNT", str(expected.size))
-    bits = run_firmware(crimp, source, crimp.file(main, ".c")).split()
-    return np.array(bits, np.int32).view(np.float32), expected.ravel()
+    assert {constant["codec"] for constant in host.encoded} == {codec}
+    (expected,) = host.run(sample)
+    main = PRINT_OUTPUT.replace("INPUT", ", ".join(map(str, sample.tobytes())))
+    main = main.replace("COUNT", str(expected.nbytes))
+    printed = run_firmware(crimp, source, crimp.file(main, ".c"))
+    return np.array(printed.split(), np.uint8).view(expected.dtype), expected.ravel()
+
+
+def run_floats(crimp, graph):
+    return run_on_both(crimp, str(graph), *graph.arrays, "float")
 
 
 def test_example_matches_the_host(crimp):
@@ -68,6 +72,13 @@ def test_example_matches_the_host(crimp):
         f"scores: {' '.join(map(str, scores.flat))}",
         "digit: 3",
     ]
+
+
+def test_unsaturated_scores_match_the_host(crimp):
+    noise = np.random.default_rng(0).integers(-128, 0, (1, 24, 24, 1), np.int8)
+    device, host = run_on_both(crimp, convert(crimp, DIGITS), noise, "huffman")
+    assert len(set(host)) > 4
+    assert device.tolist() == host.tolist()
 
 
 def test_floats_match_the_host_bit_for_bit(crimp):
