@@ -48,6 +48,8 @@ struct TensorRow {
   int64_t slices = 1;
   /// Why `compress` left it as it was.
   std::string skipped;
+  /// Whether `--lossy` changed its values.
+  bool isApproximate = false;
 };
 
 /// A block of the arena, live from step `first` to step `last` inclusive.
@@ -135,6 +137,39 @@ struct CompileSummary {
   std::vector<FileSize> outputs;
 };
 
+/// How the outputs of two models compare, on a real runtime.
+struct Fidelity {
+  /// "LiteRT" or "TensorFlow Lite Micro".
+  std::string runtime;
+  int64_t samples = 0;
+  /// The share of rows of the first output whose largest element is the same.
+  /// Where a row has one element, that it is on the same side of its middle.
+  double agreement = 1;
+  /// Over all outputs, as real numbers: the norm of the difference over that of
+  /// the first model's outputs, and the largest difference.
+  double relativeError = 0;
+  double largestError = 0;
+  /// Of each model, where there are labels.
+  std::optional<std::pair<double, double>> accuracy;
+};
+
+struct SweepPoint {
+  int64_t fileBytes = 0;
+  Fidelity fidelity;
+};
+
+struct LossySummary {
+  /// 0 if the lossless result was enough.
+  int64_t changedTensors = 0;
+  int64_t losslessBytes = 0;
+  /// The inputs that the method learnt from.
+  int64_t calibrationSamples = 0;
+  /// On inputs that were held back; absent if there were none.
+  std::optional<Fidelity> fidelity;
+  /// From the largest file to the smallest; empty unless it was asked for.
+  std::vector<SweepPoint> sweep;
+};
+
 struct CompressionSummary {
   std::string target;
   std::string strip;
@@ -151,6 +186,8 @@ struct CompressionSummary {
   /// Set where the output is a C array: its symbol and its header's path.
   std::string arraySymbol;
   std::string arrayHeader;
+  /// Set with `--lossy`.
+  std::optional<LossySummary> lossy;
 };
 
 } // namespace crimp
