@@ -4,6 +4,8 @@ add_crimp_library(CrimpDriver
   Commands.cpp
   Compress.cpp
   DataInputs.cpp
+  DataKind.cpp
+  DataToTosa.cpp
   ExecuTorchKind.cpp
   DiagnosticPrinter.cpp
   Formats.cpp
@@ -16,5 +18,5 @@ add_crimp_library(CrimpDriver
   TosaWeights.cpp
   LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
        CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
-       CrimpTargetTosa CrimpTransforms
+       CrimpTargetTosa CrimpTargetTvm CrimpTransforms
 )

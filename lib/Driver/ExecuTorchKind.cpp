@@ -1,4 +1,4 @@
-//===- ExecuTorchKind.cpp - The commands on programs and data files -------===//
+//===- ExecuTorchKind.cpp - The commands on programs ----------------------===//
 
 #include "ModelKind.h"
 #include "Summarize.h"
@@ -116,11 +116,6 @@ struct ExecuTorchKind : ModelKind {
   FailureOr<StringRef>
   chooseTarget(const Model &model,
                const CompressOptions &options) const override {
-    if (model.getFormat().kind == Format::Data)
-      return emitError(
-          model.getLoc(),
-          "a data file has no instructions to decode with; fold it "
-          "into its program with crimp pack, and compress that");
     if (!options.target.empty() && options.target != et::kTargetName)
       return refuseTarget(model, options.target);
     if (options.maxSlowdown)

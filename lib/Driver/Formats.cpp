@@ -2,9 +2,12 @@
 
 #include "crimp/Driver/Formats.h"
 
+#include "TosaWeights.h"
 #include "crimp/Target/ExecuTorch/ExecuTorchFile.h"
 #include "crimp/Target/TFLite/TFLiteFile.h"
 #include "crimp/Target/Tosa/TosaFile.h"
+#include "crimp/Target/Tvm/TvmFile.h"
+#include "crimp/Target/Weights/Convert.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -24,15 +27,50 @@ static bool isIRText(StringRef bytes) {
   return !bytes.take_front(1024).contains('\0') && bytes.contains("func.func");
 }
 
-template <const DataSerializer &(*GetSerializer)()>
+/// Puts the functions of `data` in the form that a container has for them.
+static llvm::Expected<DataFile> adaptLists(const DataFile &data,
+                                           Format::Lists lists, Location loc) {
+  if (lists == Format::Lists::Manifest)
+    return encodeManifest(data, loc.getContext());
+  llvm::Expected<DataFile> plain = decodeWeights(data, loc.getContext());
+  if (plain && lists == Format::Lists::None && !plain->getFunctions().empty())
+    emitWarning(loc, "the lists of each function's constants are left out; "
+                     "only a .ptd or a .const_loader can hold them");
+  return plain;
+}
+
+static FailureOr<Image> exportData(const DataSerializer &serializer,
+                                   Format::Lists lists, ModuleOp module) {
+  FailureOr<DataFile> data =
+      isTosaModule(module)
+          ? getTosaWeights(module, /*withLists=*/lists == Format::Lists::Own)
+          : getCheckedData(module);
+  if (failed(data))
+    return failure();
+  Location loc = module.getLoc();
+  llvm::Expected<DataFile> adapted = adaptLists(*data, lists, loc);
+  llvm::Expected<Image> image =
+      adapted ? serializer.write(*adapted, loc) : adapted.takeError();
+  if (!image)
+    return emitError(loc, toString(image.takeError()));
+  return std::move(*image);
+}
+
+template <const DataSerializer &(*GetSerializer)(),
+          Format::Lists Lists = Format::Lists::None>
 static constexpr Format makeDataFormat(llvm::StringLiteral name,
                                        bool (*matches)(StringRef)) {
-  return {name, Format::Data, matches,
+  return {name,
+          Format::Data,
+          matches,
           [](llvm::MemoryBufferRef file, MLIRContext *context,
              std::vector<Extent> *extents) {
             return importData(GetSerializer(), file, context, extents);
           },
-          [](ModuleOp module) { return exportData(GetSerializer(), module); }};
+          [](ModuleOp module) {
+            return exportData(GetSerializer(), Lists, module);
+          },
+          Lists};
 }
 
 template <IREncoding Encoding>
@@ -52,8 +90,12 @@ ArrayRef<Format> Format::getAll() {
       {"pte", Program,
        [](StringRef bytes) { return hasIdentifier(bytes, "ET12"); },
        et::importProgram, et::exportProgram},
-      makeDataFormat<et::getFlatTensorSerializer>(
+      makeDataFormat<et::getFlatTensorSerializer, Lists::Manifest>(
           "ptd", [](StringRef bytes) { return hasIdentifier(bytes, "FT01"); }),
+      makeDataFormat<tvm::getParamsSerializer>("params", tvm::isParams),
+      // Its first bytes may look like those of the next format.
+      makeDataFormat<tvm::getConstLoaderSerializer, Lists::Own>(
+          "const_loader", tvm::isConstLoader),
       makeDataFormat<getSafetensorsSerializer>("safetensors", isSafetensors),
       makeTosaFormat<IREncoding::Bytecode>(
           "mlirbc",

@@ -30,13 +30,18 @@ FailureOr<Model> Model::import(MLIRContext &context,
   Model model;
   model.file = std::move(file);
   model.format = Format::fromContents(model.file->getBuffer());
+  // A damaged blob has no magic to be known by. Its reader names the fault.
+  if (const Format *named = Format::fromExtension(model.getPath());
+      !model.format && model.size() != 0 && named &&
+      named->lists == Format::Lists::Own)
+    model.format = named;
   if (!model.format)
-    return emitError(
-        FileLineColLoc::get(&context, model.getPath(), 0, 0),
-        model.size() == 0
-            ? "the file is empty"
-            : "not a TFLite model (TFL3), an ExecuTorch program "
-              "(ET12), TOSA in MLIR, or a .ptd or .safetensors file");
+    return emitError(FileLineColLoc::get(&context, model.getPath(), 0, 0),
+                     model.size() == 0
+                         ? "the file is empty"
+                         : "not a TFLite model (TFL3), an ExecuTorch program "
+                           "(ET12), TOSA in MLIR, or a .ptd, .safetensors, "
+                           ".params or .const_loader file");
   model.module =
       model.format->importFile(*model.file, &context, &model.extents);
   if (!model.module)
@@ -88,8 +93,9 @@ const ModelKind &Model::getKind() const {
   case Format::TFLite:
     return getTFLiteKind();
   case Format::Program:
-  case Format::Data:
     return getExecuTorchKind();
+  case Format::Data:
+    return getDataKind();
   case Format::Tosa:
     return getTosaKind();
   }
@@ -101,8 +107,12 @@ Location Model::getLoc() const {
 }
 
 OwningOpRef<ModuleOp> Model::decompress() const {
-  OwningOpRef<ModuleOp> plain = getModule().clone();
-  auto build = [&](OpPassManager &pm) { getKind().buildDecompression(pm); };
+  return getKind().decompress(*this);
+}
+
+OwningOpRef<ModuleOp> ModelKind::decompress(const Model &model) const {
+  OwningOpRef<ModuleOp> plain = model.getModule().clone();
+  auto build = [&](OpPassManager &pm) { buildDecompression(pm); };
   return succeeded(runPipeline(*plain, build)) ? std::move(plain) : nullptr;
 }
 

@@ -28,6 +28,9 @@ public:
   }
   virtual bool canStrip() const { return false; }
 
+  /// By default, runs `buildDecompression` on a copy. Null after an error.
+  virtual mlir::OwningOpRef<mlir::ModuleOp>
+  decompress(const Model &model) const;
   virtual void buildDecompression(mlir::OpPassManager &pm) const = 0;
   virtual void buildPacking(mlir::OpPassManager &pm,
                             const et::SetLayoutPassOptions &layout) const {
@@ -57,9 +60,15 @@ protected:
 };
 
 const ModelKind &getTFLiteKind();
-/// Programs and data files.
 const ModelKind &getExecuTorchKind();
 const ModelKind &getTosaKind();
+const ModelKind &getDataKind();
+
+/// `checkSameData`, once any weights file among the two is decoded.
+llvm::Error
+checkSameValues(const DataFile &a, const DataFile &b,
+                mlir::MLIRContext *context,
+                llvm::function_ref<void(const llvm::Twine &)> warn = nullptr);
 
 } // namespace crimp
 

@@ -3,6 +3,9 @@
 #include "DataInputs.h"
 #include "ModelKind.h"
 #include "TosaWeights.h"
+#include "crimp/Runtime/Runtime.h"
+#include "crimp/Target/Tvm/TvmFile.h"
+#include "crimp/Target/Weights/Convert.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
@@ -16,6 +19,8 @@ namespace path = llvm::sys::path;
 /// Outputs up to this size are read back and compared. That takes a copy in
 /// memory, which larger ones are streamed to avoid.
 constexpr uint64_t kLargestVerified = uint64_t{64} << 20;
+constexpr llvm::StringLiteral kDiffers =
+    "internal error, nothing was written: the result differs from the input";
 
 namespace {
 struct Output {
@@ -26,6 +31,8 @@ struct Output {
   const Model *source = nullptr;
   et::KeyMap keys;
   Image image;
+  /// What it must hold, if it has no `source`.
+  DataFile data = {};
 };
 
 class Packer {
@@ -54,6 +61,8 @@ private:
   LogicalResult packTosa();
   LogicalResult mergeData();
   LogicalResult shareData();
+  LogicalResult verifyData(const Output &output, const Model &result,
+                           DataFile &data);
 
   MLIRContext &context;
   const PackOptions &options;
@@ -105,12 +114,31 @@ LogicalResult Packer::addData(const DataFile &data, StringRef outputPath) {
   if (!format)
     format = programs.empty() ? &files.front().getFormat()
                               : Format::fromExtension("data.ptd");
-  if (format->kind != Format::Data)
+  if (format->kind != Format::Data &&
+      (format->kind != Format::Tosa || !programs.empty()))
     return refuse() << outputPath
-                    << ": data goes in a .ptd or a .safetensors file";
+                    << ": data goes in a .ptd, .safetensors, .params or "
+                       ".const_loader file";
   Location loc = FileLineColLoc::get(&context, outputPath, 0, 0);
+  if (format->lists == Format::Lists::Manifest &&
+      (data.functions || isWeightsFile(data)) &&
+      options.layout.segmentAlignment % CRIMP_ALIGNMENT != 0)
+    emitWarning(loc) << "--segment-alignment is raised to a multiple of "
+                     << CRIMP_ALIGNMENT << ", which the loader needs";
+
+  DataFile stored = data;
+  if (format->lists == Format::Lists::Own && !options.keepNames) {
+    if (llvm::Error error = decodeWeights(data, &context).moveInto(stored))
+      return emitError(loc, toString(std::move(error)));
+    tvm::dropEqualConstants(stored, loc);
+  }
+  OwningOpRef<ModuleOp> module = createDataModule(loc, stored);
+  if (format->kind == Format::Tosa)
+    module = convertDataToTosa(*module);
+  if (!module)
+    return failure();
   outputs.push_back(
-      {outputPath.str(), format, createDataModule(loc, data), nullptr, {}, {}});
+      {outputPath.str(), format, std::move(module), nullptr, {}, {}, data});
   return success();
 }
 
@@ -151,7 +179,8 @@ LogicalResult Packer::packTosa() {
                      "of the layout flags, TOSA takes only "
                      "--segment-alignment, and only for a data file");
   if (isData) {
-    FailureOr<DataFile> data = getTosaWeights(model);
+    FailureOr<DataFile> data = getTosaWeights(
+        model.getModule(), /*withLists=*/format->lists == Format::Lists::Own);
     return failed(data) ? failure() : addData(*data, options.output);
   }
   FailureOr<const Format *> chosen =
@@ -163,21 +192,11 @@ LogicalResult Packer::packTosa() {
 }
 
 LogicalResult Packer::mergeData() {
-  et::SharedData merged;
-  merged.data.segmentAlignment = 0;
-  for (const DataInput &input : dataInputs) {
-    merged.data.segmentAlignment =
-        std::gcd(merged.data.segmentAlignment, input.data.segmentAlignment);
-    if (!merged.data.notes)
-      merged.data.notes = input.data.notes;
-    else if (input.data.notes && input.data.notes != merged.data.notes)
-      emitWarning(input.file->getLoc(),
-                  "its __metadata__ is left out for that of an earlier input");
-    for (const DataEntry &entry : input.data.entries)
-      if (failed(emitIn(*input.file, merged.addKey(entry))))
-        return failure();
-  }
-  return addData(merged.data, options.output);
+  SmallVector<LocatedData> inputs;
+  for (const DataInput &input : dataInputs)
+    inputs.push_back({input.file->getLoc(), &input.data});
+  FailureOr<DataFile> merged = crimp::mergeData(inputs);
+  return failed(merged) ? failure() : addData(*merged, options.output);
 }
 
 LogicalResult Packer::shareData() {
@@ -233,6 +252,11 @@ LogicalResult Packer::shareData() {
 LogicalResult Packer::link() {
   if (files.front().getFormat().kind == Format::Tosa)
     return packTosa();
+  for (const DataInput &input : dataInputs)
+    if (!programs.empty() && !input.data.getFunctions().empty())
+      emitWarning(input.file->getLoc(),
+                  "the lists of each function's constants are left out, since "
+                  "a program has no use for them");
   if (!options.externalData.empty())
     return programs.empty()
                ? refuse() << "--external-data needs a program among the inputs"
@@ -249,7 +273,7 @@ LogicalResult Packer::layOut() {
     if (!paths.insert(getCanonicalPath(output.path)).second)
       return refuse() << output.path << ": two outputs would have this name";
     const ModelKind &kind =
-        output.source ? output.source->getKind() : getExecuTorchKind();
+        output.source ? output.source->getKind() : getDataKind();
     if (failed(runPipeline(*output.module, [&](OpPassManager &pm) {
           kind.buildPacking(pm, options.layout);
         })))
@@ -262,6 +286,21 @@ LogicalResult Packer::layOut() {
   return success();
 }
 
+/// Sets `data` to what `result` holds.
+LogicalResult Packer::verifyData(const Output &output, const Model &result,
+                                 DataFile &data) {
+  FailureOr<DataFile> found =
+      output.format->kind == Format::Tosa
+          ? getTosaWeights(result.getModule(), /*withLists=*/false)
+          : getNamedData(result.getModule());
+  if (failed(found))
+    return failure();
+  data = std::move(*found);
+  if (llvm::Error error = checkSameValues(output.data, data, &context))
+    return refuse() << kDiffers << ": " << toString(std::move(error));
+  return success();
+}
+
 LogicalResult Packer::verify() {
   uint64_t total = 0;
   for (const Output &output : outputs)
@@ -270,26 +309,22 @@ LogicalResult Packer::verify() {
     return success();
 
   // The data file comes last, and the programs need its keys.
-  constexpr llvm::StringLiteral failure =
-      "internal error, nothing was written: the result differs from the input";
   std::deque<Model> results;
   DataFile data;
   et::KeyMap keys;
   for (Output &output : llvm::reverse(outputs)) {
     FailureOr<Model> result = Model::reread(context, output.image, output.path);
     if (failed(result))
-      return mlir::failure();
+      return failure();
     const Model &model = results.emplace_back(std::move(*result));
     if (output.source) {
       if (failed(
-              output.source->verifyAgainst(model, failure, output.keys, keys)))
-        return mlir::failure();
+              output.source->verifyAgainst(model, kDiffers, output.keys, keys)))
+        return failure();
       continue;
     }
-    if (llvm::Error error =
-            et::checkEquivalent(*output.module, model.getModule()))
-      return refuse() << failure << ": " << toString(std::move(error));
-    data = getNamedData(model.getModule());
+    if (failed(verifyData(output, model, data)))
+      return failure();
     for (const DataEntry &entry : data.entries)
       keys[entry.key] = &entry;
   }

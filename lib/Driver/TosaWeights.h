@@ -12,8 +12,8 @@ llvm::SmallVector<mlir::Operation *> findInlineWeights(mlir::Operation *root);
 
 /// The plain weights in the shapes that the file gives them, each under its
 /// name, or else under its function's and a number. The context holds the
-/// bytes.
-mlir::FailureOr<DataFile> getTosaWeights(const Model &model);
+/// bytes. A function's list is in the order of first reading.
+mlir::FailureOr<DataFile> getTosaWeights(mlir::ModuleOp model, bool withLists);
 
 } // namespace crimp
 

@@ -5,12 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
 #include "crimp/Driver/Formats.h"
 #include "crimp/Driver/Pipelines.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/InitLLVM.h"
@@ -30,17 +32,21 @@ struct Action {
 };
 
 /// Offers --import-NAME and --export-NAME for each format. TOSA is IR already,
-/// so it has one flag to read either encoding, and none to write.
+/// so it has one pair of flags for both encodings.
 struct ActionParser : cl::parser<const Action *> {
   explicit ActionParser(cl::Option &option) : parser(option) {
     for (const Format &format : Format::getAll()) {
       if (format.kind == Format::Tosa)
         continue;
-      add("import-" + format.name, {&format, false}, "To IR");
-      add("export-" + format.name, {&format, true}, "From IR");
+      std::string name = format.name.str();
+      llvm::replace(name, '_', '-');
+      add("import-" + name, {&format, false}, "To IR");
+      add("export-" + name, {&format, true}, "From IR");
     }
     add("import-tosa", {Format::fromExtension("model.mlir"), false},
         "To IR that any tool can verify");
+    add("export-tosa", {Format::fromExtension("model.mlir"), true},
+        "From the IR of a data file");
   }
 
   void add(const Twine &name, Action action, StringRef help) {
@@ -77,6 +83,12 @@ static LogicalResult writeImage(const Flags &flags, FailureOr<Image> image) {
   return writeOutput(flags.output, [&](raw_ostream &os) { image->write(os); });
 }
 
+static LogicalResult writeTosa(const Flags &flags, ModuleOp module) {
+  return writeImage(flags,
+                    exportTosa(module, flags.bytecode ? IREncoding::Bytecode
+                                                      : IREncoding::Text));
+}
+
 static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
                                 MLIRContext &context) {
   OwningOpRef<ModuleOp> module =
@@ -84,9 +96,7 @@ static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
   if (!module)
     return failure();
   if (flags.action->format->kind == Format::Tosa)
-    return writeImage(flags,
-                      exportTosa(*module, flags.bytecode ? IREncoding::Bytecode
-                                                         : IREncoding::Text));
+    return writeTosa(flags, *module);
   return writeOutput(flags.output, [&](raw_ostream &os) {
     if (flags.bytecode)
       (void)writeBytecodeToFile(*module, os); // Fails only for old versions.
@@ -105,10 +115,20 @@ static LogicalResult exportFile(const Flags &flags,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
-  auto module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module)
+  const Format &format = *flags.action->format;
+  // A data file can take the weights of TOSA, with other tools' operators in
+  // it.
+  context.allowUnregisteredDialects(format.kind == Format::Data);
+  auto module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module ||
+      (isTosaModule(*module) && failed(prepareTosaResources(*module))) ||
+      failed(verify(*module)))
     return failure();
-  return writeImage(flags, flags.action->format->exportFile(*module));
+  if (format.kind != Format::Tosa)
+    return writeImage(flags, format.exportFile(*module));
+  OwningOpRef<ModuleOp> converted = convertDataToTosa(*module);
+  return converted ? writeTosa(flags, *converted) : failure();
 }
 
 int main(int argc, char **argv) {

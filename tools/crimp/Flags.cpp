@@ -115,6 +115,10 @@ struct Flags {
   cl::opt<bool> extractDelegates{"extract-delegate-segments",
                                  cl::desc("Move delegates' blobs to segments"),
                                  ours, cl::sub(pack)};
+  cl::opt<bool> keepNames{
+      "keep-names",
+      cl::desc("In a .const_loader, store equal constants under each name"),
+      ours, cl::sub(pack)};
   cl::opt<std::string> html{"html",
                             cl::desc("Also write the report as a web page"),
                             cl::value_desc("file"), ours, cl::sub(inspect)};
@@ -164,8 +168,8 @@ static std::string getDefaultOutput(StringRef input) {
 
 static std::optional<PackOptions>
 getPackOptions(const Flags &flags, std::vector<std::string> inputs) {
-  PackOptions options{
-      std::move(inputs), flags.output, flags.externalData, {}, nullptr};
+  PackOptions options{std::move(inputs), flags.output, flags.externalData, {},
+                      flags.keepNames,   nullptr};
   options.layout.extractDelegates = flags.extractDelegates;
   for (auto [flag, alignment] :
        {std::pair(&flags.segmentAlignment, &options.layout.segmentAlignment),

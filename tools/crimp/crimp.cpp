@@ -1,64 +1,14 @@
 //===- crimp.cpp - The command-line tool ----------------------------------===//
 
 #include "Flags.h"
+#include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace crimp;
-
-namespace {
-/// Prints diagnostics as a compiler would. A pipeline may run several times, so
-/// each message is shown once.
-class DiagnosticPrinter {
-public:
-  explicit DiagnosticPrinter(bool showRemarks) : showRemarks(showRemarks) {}
-
-  void print(Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
-      return;
-    std::string text =
-        describePlace(diagnostic.getLocation()) + diagnostic.str();
-    if (shown.insert(text).second)
-      open(diagnostic.getSeverity()) << escapeForTerminal(text) << "\n";
-    for (Diagnostic &note : diagnostic.getNotes())
-      print(note);
-  }
-
-private:
-  /// Binary files have no lines.
-  static std::string describePlace(Location loc) {
-    auto place = loc->findInstanceOf<FileLineColLoc>();
-    if (!place)
-      return "";
-    if (place.getLine() == 0)
-      return place.getFilename().str() + ": ";
-    return llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
-                         place.getLine(), place.getColumn());
-  }
-
-  static raw_ostream &open(DiagnosticSeverity severity) {
-    switch (severity) {
-    case DiagnosticSeverity::Error:
-      return llvm::WithColor::error(llvm::errs(), "crimp");
-    case DiagnosticSeverity::Warning:
-      return llvm::WithColor::warning(llvm::errs(), "crimp");
-    case DiagnosticSeverity::Remark:
-      return llvm::WithColor::remark(llvm::errs(), "crimp");
-    case DiagnosticSeverity::Note:
-      return llvm::WithColor::note(llvm::errs(), "crimp");
-    }
-    llvm_unreachable("unknown severity");
-  }
-
-  bool showRemarks;
-  llvm::StringSet<> shown;
-};
-} // namespace
 
 static void printJSON(raw_ostream &os, const llvm::json::Value &value) {
   os << llvm::formatv("{0:2}\n", value);
@@ -170,10 +120,7 @@ int main(int argc, char **argv) {
     return 2;
 
   MLIRContext context;
-  context.printOpOnDiagnostic(false);
-  DiagnosticPrinter printer(call->verbose);
-  ScopedDiagnosticHandler handler(
-      &context, [&](Diagnostic &diagnostic) { printer.print(diagnostic); });
+  DiagnosticPrinter printer(context, "crimp", call->verbose);
   LogicalResult result = run(context, *call);
   llvm::outs().flush();
   if (std::error_code error = llvm::outs().error()) {

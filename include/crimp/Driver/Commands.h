@@ -43,6 +43,8 @@ struct PackOptions {
   std::string output;
   std::string externalData;
   et::SetLayoutPassOptions layout;
+  /// In a const-loader blob, store equal constants under each of their names.
+  bool keepNames = false;
   /// Gets an output's path, the bytes written so far, and its size.
   std::function<void(llvm::StringRef, uint64_t, uint64_t)> progress;
 };

@@ -23,11 +23,21 @@ struct Format {
                                                   std::vector<Extent> *);
   mlir::FailureOr<Image> (*exportFile)(mlir::ModuleOp);
 
+  /// How a data file lists the constants of each function.
+  enum class Lists : uint8_t { None, Manifest, Own } lists = Lists::None;
+
   static llvm::ArrayRef<Format> getAll();
   /// These give null if no format fits.
   static const Format *fromContents(llvm::StringRef bytes);
   static const Format *fromExtension(llvm::StringRef path);
 };
+
+/// Whether a data format would export `module` as TOSA, by taking its weights.
+bool isTosaModule(mlir::ModuleOp module);
+
+/// TOSA with a function for each that a data module lists, which returns its
+/// constants. One more returns those that none lists. Null after an error.
+mlir::OwningOpRef<mlir::ModuleOp> convertDataToTosa(mlir::ModuleOp module);
 
 } // namespace crimp
 

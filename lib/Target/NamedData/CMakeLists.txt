@@ -1,4 +1,6 @@
 add_crimp_library(CrimpTargetNamedData
+  Equivalence.cpp
+  Layouts.cpp
   NamedData.cpp
   Safetensors.cpp
   LINK CrimpExecuTorchDialect CrimpLayout

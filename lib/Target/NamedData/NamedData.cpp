@@ -13,12 +13,46 @@ using namespace mlir;
 using namespace crimp;
 
 constexpr llvm::StringLiteral kNotesAttr = "et.notes";
+constexpr llvm::StringLiteral kFunctionsAttr = "et.functions";
+
+/// Nothing if the attribute is absent or malformed.
+static std::optional<std::vector<DataFunction>> getFunctions(ModuleOp module) {
+  auto list = module->getAttrOfType<ArrayAttr>(kFunctionsAttr);
+  if (!list)
+    return std::nullopt;
+  std::vector<DataFunction> functions;
+  for (Fields fields : list) {
+    auto keys = fields.get<ArrayAttr>("keys");
+    if (!fields.get<StringAttr>("name") || !keys ||
+        !llvm::all_of(keys, llvm::IsaPred<StringAttr>))
+      return std::nullopt;
+    DataFunction &function = functions.emplace_back();
+    function.name = fields.getString("name");
+    for (StringRef key : keys.getAsValueRange<StringAttr>())
+      function.keys.push_back(key.str());
+  }
+  return functions;
+}
+
+static void setFunctions(ModuleOp module, ArrayRef<DataFunction> functions) {
+  Builder b(module);
+  SmallVector<Attribute> list;
+  for (const DataFunction &function : functions)
+    list.push_back(
+        Fields()
+            .set("name", b.getStringAttr(function.name))
+            .set("keys", b.getStrArrayAttr(
+                             llvm::to_vector_of<StringRef>(function.keys)))
+            .getAttr(b.getContext()));
+  module->setAttr(kFunctionsAttr, b.getArrayAttr(list));
+}
 
 DataFile crimp::getNamedData(ModuleOp module) {
   BufferTable buffers(module);
   DataFile data{{},
                 getSegmentAlignment(module),
-                module->getAttrOfType<DictionaryAttr>(kNotesAttr)};
+                module->getAttrOfType<DictionaryAttr>(kNotesAttr),
+                getFunctions(module)};
   for (NamedDataOp op : module.getOps<NamedDataOp>()) {
     BufferOp buffer = buffers.lookup(op.getBufferAttr());
     // An alignment too large to meet is refused when the file is laid out.
@@ -52,8 +86,26 @@ OwningOpRef<ModuleOp> crimp::createDataModule(Location loc,
   setSegmentAlignment(module, data.segmentAlignment);
   if (data.notes)
     module->setAttr(kNotesAttr, data.notes);
+  if (data.functions)
+    setFunctions(module, *data.functions);
   addNamedData(module, data.entries);
   return module;
+}
+
+static llvm::Error checkFunctions(const DataFile &data,
+                                  const llvm::StringSet<> &keys) {
+  llvm::StringSet<> names;
+  for (const DataFunction &function : data.getFunctions()) {
+    if (!names.insert(function.name).second)
+      return llvm::createStringError("the function \"" + function.name +
+                                     "\" occurs twice");
+    for (const std::string &key : function.keys)
+      if (!keys.contains(key))
+        return llvm::createStringError(Twine("the function \"") +
+                                       function.name + "\" needs the key \"" +
+                                       key + "\", which is missing");
+  }
+  return llvm::Error::success();
 }
 
 static llvm::Error checkEntries(const DataFile &data) {
@@ -72,7 +124,7 @@ static llvm::Error checkEntries(const DataFile &data) {
                                      Twine(needed) + " bytes, but has " +
                                      Twine(entry.bytes.size()));
   }
-  return llvm::Error::success();
+  return checkFunctions(data, keys);
 }
 
 OwningOpRef<ModuleOp> crimp::importData(const DataSerializer &serializer,
@@ -91,8 +143,7 @@ OwningOpRef<ModuleOp> crimp::importData(const DataSerializer &serializer,
   return createDataModule(loc, *data);
 }
 
-FailureOr<Image> crimp::exportData(const DataSerializer &serializer,
-                                   ModuleOp module) {
+FailureOr<DataFile> crimp::getCheckedData(ModuleOp module) {
   for (Operation &op : module.getOps())
     if (!isa<BufferOp, NamedDataOp>(op))
       return emitError(module.getLoc())
@@ -100,8 +151,8 @@ FailureOr<Image> crimp::exportData(const DataSerializer &serializer,
   DataFile data = getNamedData(module);
   if (llvm::Error error = checkEntries(data))
     return emitError(module.getLoc(), toString(std::move(error)));
-  llvm::Expected<Image> image = serializer.write(data, module.getLoc());
-  if (!image)
-    return emitError(module.getLoc(), toString(image.takeError()));
-  return std::move(*image);
+  if (module->hasAttr(kFunctionsAttr) && !data.functions)
+    return emitError(module.getLoc())
+           << kFunctionsAttr << " must give each function a name and keys";
+  return data;
 }

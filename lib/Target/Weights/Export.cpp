@@ -1,7 +1,7 @@
 //===- Export.cpp - Write a weights file ----------------------------------===//
 
 #include "Records.h"
-#include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Target/ExecuTorch/ExecuTorchFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -28,8 +28,7 @@ static llvm::Error check(const Weights::Constant &constant,
   };
   if (const char *cause = addName(names, constant.name))
     return refuse(cause);
-  if (llvm::is_contained({kManifestKey, kChecksumsKey, kAncillaryKey},
-                         constant.name))
+  if (isOwnKey(constant.name))
     return refuse("has a name that the file needs for itself");
   std::optional<int64_t> bytes = getByteSize(constant.type);
   if (!bytes || !TypeCode::get(constant.type.getElementType()) ||
@@ -68,26 +67,6 @@ static llvm::Error check(const Weights &weights) {
                                cause);
   }
   return llvm::Error::success();
-}
-
-/// Null if a layout cannot state the type.
-static DictionaryAttr getLayout(RankedTensorType type) {
-  MLIRContext *context = type.getContext();
-  Type element = TypeCode::get(type.getElementType())->getType(context);
-  auto scalarTypes = llvm::seq<int64_t>(INT8_MAX);
-  auto scalarType = llvm::find_if(scalarTypes, [&](int64_t candidate) {
-    return et::getElementType(context, candidate) == element;
-  });
-  if (scalarType == scalarTypes.end() ||
-      !llvm::all_of(type.getShape(), llvm::isInt<32>))
-    return nullptr;
-  return Fields()
-      .setInt(context, "scalar_type", *scalarType)
-      .setVector<int32_t>(context, "sizes",
-                          llvm::to_vector_of<int32_t>(type.getShape()))
-      .setVector<int8_t>(context, "dim_order",
-                         llvm::to_vector_of<int8_t>(llvm::seq(type.getRank())))
-      .getAttr(context);
 }
 
 /// The indices of `items` in the order of their names, which lets the loader
@@ -181,13 +160,14 @@ ManifestWriter::ManifestWriter(const Weights &weights) {
                            toBytes(llvm::arrayRefFromStringRef(checksums))));
 }
 
-static DataFile getEntries(const Weights &weights, MLIRContext *context) {
+llvm::Expected<DataFile> crimp::getEntries(const Weights &weights,
+                                           MLIRContext *context) {
+  if (llvm::Error error = check(weights))
+    return error;
   DataFile data{{}, CRIMP_ALIGNMENT, nullptr};
   auto addOwn = [&](const char *key, StringRef bytes) {
-    // The image owns no entry's bytes, so the context has to.
-    StringRef kept = StringAttr::get(context, bytes).getValue();
-    if (!kept.empty())
-      data.entries.push_back({key, llvm::arrayRefFromStringRef(kept), 1, {}});
+    if (!bytes.empty())
+      data.entries.push_back({key, keepBytes(context, bytes), 1, {}});
   };
   ManifestWriter writer(weights);
   addOwn(kManifestKey, writer.manifest);
@@ -198,15 +178,15 @@ static DataFile getEntries(const Weights &weights, MLIRContext *context) {
   for (const Weights::Constant &constant : weights.constants)
     data.entries.push_back(
         {constant.name, *distinct.insert(constant.data).first, 1,
-         constant.ancillary.empty() ? getLayout(constant.type) : nullptr});
+         constant.ancillary.empty() ? getLayout(constant) : nullptr});
   return data;
 }
 
 FailureOr<Image> crimp::exportWeights(const Weights &weights, Location loc) {
-  if (llvm::Error error = check(weights))
-    return emitError(loc, toString(std::move(error)));
-  llvm::Expected<Image> image = et::getFlatTensorSerializer().write(
-      getEntries(weights, loc.getContext()), loc);
+  llvm::Expected<DataFile> data = getEntries(weights, loc.getContext());
+  if (!data)
+    return emitError(loc, toString(data.takeError()));
+  llvm::Expected<Image> image = et::getFlatTensorSerializer().write(*data, loc);
   if (!image)
     return emitError(loc, toString(image.takeError()));
   return std::move(*image);

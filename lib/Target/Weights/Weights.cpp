@@ -42,6 +42,15 @@ Type TypeCode::getType(MLIRContext *context) const {
   return nullptr;
 }
 
+DictionaryAttr crimp::getLayout(const Weights::Constant &constant) {
+  // By way of its code, a signed integer becomes signless.
+  std::optional<TypeCode> code = TypeCode::get(constant.type.getElementType());
+  return code ? makeLayout(constant.type.clone(
+                    constant.type.getShape(),
+                    code->getType(constant.type.getContext())))
+              : nullptr;
+}
+
 uint32_t Weights::getFingerprint(const Function &function) const {
   uint32_t fingerprint = 0;
   for (uint32_t index : function.constants) {

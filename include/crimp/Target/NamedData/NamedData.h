@@ -6,6 +6,7 @@
 #include "crimp/Layout/Image.h"
 #include "crimp/Target/FlatBuffer/FlatBuffer.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -20,12 +21,39 @@ struct DataEntry {
   mlir::DictionaryAttr layout;
 };
 
+struct DataFunction {
+  std::string name;
+  /// The entries that it needs, in order.
+  std::vector<std::string> keys;
+};
+
 struct DataFile {
   std::vector<DataEntry> entries;
   uint64_t segmentAlignment = 128;
   /// The container's own notes, from string to string; may be null.
   mlir::DictionaryAttr notes;
+  /// Absent unless the container lists functions beside its entries.
+  std::optional<std::vector<DataFunction>> functions = std::nullopt;
+
+  llvm::ArrayRef<DataFunction> getFunctions() const {
+    return functions ? llvm::ArrayRef(*functions)
+                     : llvm::ArrayRef<DataFunction>();
+  }
 };
+
+/// The row-major layout of `type`; null if a layout cannot state it.
+mlir::DictionaryAttr makeLayout(mlir::RankedTensorType type);
+/// The type of an entry that is exactly a row-major tensor. Bytes without a
+/// layout count as a vector of `ui8`.
+llvm::Expected<mlir::RankedTensorType> getDenseType(const DataEntry &entry,
+                                                    mlir::MLIRContext *context);
+
+/// Compares keys, bytes, and the layouts and functions that both state. A key
+/// may be missing if functions get its value under another. `warn` hears of
+/// what was overlooked.
+llvm::Error
+checkSameData(const DataFile &a, const DataFile &b,
+              llvm::function_ref<void(const llvm::Twine &)> warn = nullptr);
 
 /// One container format. Implement this to add another.
 class DataSerializer {
@@ -54,8 +82,8 @@ mlir::OwningOpRef<mlir::ModuleOp> createDataModule(mlir::Location loc,
 mlir::OwningOpRef<mlir::ModuleOp>
 importData(const DataSerializer &serializer, llvm::MemoryBufferRef file,
            mlir::MLIRContext *context, std::vector<Extent> *extents = nullptr);
-mlir::FailureOr<Image> exportData(const DataSerializer &serializer,
-                                  mlir::ModuleOp module);
+/// Refuses a module that holds more than data, or whose data is unsound.
+mlir::FailureOr<DataFile> getCheckedData(mlir::ModuleOp module);
 
 } // namespace crimp
 

@@ -1,0 +1,6 @@
+add_crimp_library(CrimpTargetTvm
+  Read.cpp
+  TvmFile.cpp
+  Write.cpp
+  LINK CrimpTargetWeights
+)
