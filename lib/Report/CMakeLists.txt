@@ -1,8 +1,10 @@
 add_crimp_library(CrimpReport NO_MLIR
   Compile.cpp
+  Curve.cpp
   Figures.cpp
   Html.cpp
   Json.cpp
+  Lossy.cpp
   Pack.cpp
   Terminal.cpp
   Text.cpp

@@ -6,6 +6,7 @@
 
 #include "crimp/Report/Report.h"
 
+#include "Lossy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -48,9 +49,11 @@ static json::Value convertTimeline(const ArenaSummary &arena) {
       {"blocks", std::move(blocks)}};
 }
 
-static void printData(raw_ostream &os, const ModelSummary &model) {
+static void printData(raw_ostream &os, const ModelSummary &model,
+                      const std::optional<LossySummary> &lossy) {
   json::Value data =
       json::Object{{"model", toJSON(model)},
+                   {"lossy", lossy},
                    {"timeline", model.arena && !model.arena->isExact
                                     ? convertTimeline(*model.arena)
                                     : nullptr}};
@@ -59,7 +62,8 @@ static void printData(raw_ostream &os, const ModelSummary &model) {
   interleave(split(text, '<'), os, "\\u003c");
 }
 
-void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
+static void printPage(raw_ostream &os, const ModelSummary &model,
+                      const std::optional<LossySummary> &lossy) {
   StringRef rest = toStringRef(ArrayRef(markup));
   auto printUpTo = [&](StringRef marker) -> raw_ostream & {
     auto [before, after] = rest.split(marker);
@@ -67,7 +71,18 @@ void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
     return os << before;
   };
   printUpTo("@STYLE@") << toStringRef(ArrayRef(style));
-  printData(printUpTo("@DATA@"), model);
+  printUpTo("@CURVE@");
+  if (lossy && !lossy->sweep.empty())
+    printCurve(os, *lossy, model.fileBytes);
+  printData(printUpTo("@DATA@"), model, lossy);
   printUpTo("@SCRIPT@") << toStringRef(ArrayRef(script));
   os << rest;
+}
+
+void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
+  printPage(os, model, std::nullopt);
+}
+
+void crimp::printHtml(raw_ostream &os, const CompressionSummary &run) {
+  printPage(os, run.after, run.lossy);
 }

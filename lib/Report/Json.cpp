@@ -8,6 +8,8 @@
 
 #include "Figures.h"
 
+#include <cmath>
+
 using namespace crimp;
 using namespace llvm;
 
@@ -33,7 +35,7 @@ static json::Value convertTensor(const TensorRow &row) {
       {"name", toText(row.name)},        {"type", toText(row.type)},
       {"codec", toText(row.codec)},      {"plain_bytes", row.plainBytes},
       {"stored_bytes", row.storedBytes}, {"slices", row.slices},
-      {"skipped", toText(row.skipped)}};
+      {"skipped", toText(row.skipped)},  {"approximate", row.isApproximate}};
 }
 
 static json::Value convertArena(const std::optional<ArenaSummary> &arena) {
@@ -85,6 +87,35 @@ json::Value crimp::toJSON(const ModelSummary &model) {
   return object;
 }
 
+json::Value crimp::toJSON(const Fidelity &fidelity) {
+  // JSON has no word for the error of a model whose outputs overflow.
+  auto toNumber = [](double value) {
+    return std::isfinite(value) ? json::Value(value) : nullptr;
+  };
+  json::Value accuracy = nullptr;
+  if (fidelity.accuracy)
+    accuracy = json::Object{{"a", fidelity.accuracy->first},
+                            {"b", fidelity.accuracy->second}};
+  return json::Object{{"runtime", toText(fidelity.runtime)},
+                      {"samples", fidelity.samples},
+                      {"agreement", fidelity.agreement},
+                      {"relative_error", toNumber(fidelity.relativeError)},
+                      {"largest_error", toNumber(fidelity.largestError)},
+                      {"accuracy", std::move(accuracy)}};
+}
+
+static json::Value convertPoint(const SweepPoint &point) {
+  return json::Object{{"size", point.fileBytes}, {"fidelity", point.fidelity}};
+}
+
+json::Value crimp::toJSON(const LossySummary &lossy) {
+  return json::Object{{"changed_tensors", lossy.changedTensors},
+                      {"lossless_size", lossy.losslessBytes},
+                      {"calibration_samples", lossy.calibrationSamples},
+                      {"fidelity", lossy.fidelity},
+                      {"sweep", toArray(lossy.sweep, convertPoint)}};
+}
+
 json::Value crimp::toJSON(const CompressionSummary &run) {
   json::Value array = nullptr;
   if (!run.arraySymbol.empty())
@@ -101,7 +132,8 @@ json::Value crimp::toJSON(const CompressionSummary &run) {
       {"shared_table_bytes", run.sharedTableBytes},
       {"new_registrations",
        toArray(findNewRegistrations(run.before, run.after), toText)},
-      {"array", std::move(array)}};
+      {"array", std::move(array)},
+      {"lossy", run.lossy}};
 }
 
 json::Value crimp::diffToJSON(const ModelSummary &a, const ModelSummary &b) {

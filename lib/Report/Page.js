@@ -2,7 +2,7 @@
 'use strict';
 
 const byId = id => document.getElementById(id);
-const {model, timeline} = JSON.parse(byId('data').textContent);
+const {model, lossy, timeline} = JSON.parse(byId('data').textContent);
 const byteKinds = [
   'weights', 'tables', 'quantization', 'names', 'structure', 'padding', 'opaque'
 ];
@@ -70,6 +70,14 @@ function addBox(parent, {kind, label, bytes}, {x, y, w, h}, details) {
   box.onpointerleave = () => byId('tooltip').hidden = true;
 }
 
+function describeFidelity(fidelity) {
+  if (!fidelity)
+    return 'accuracy was not measured';
+  const {agreement} = fidelity;
+  const shown = agreement < 1 ? Math.min(agreement, 0.999) : 1;
+  return `${formatShare(shown, 1)} top-1 agreement`;
+}
+
 function drawHeader() {
   const name = model.path.split('/').pop();
   byId('name').textContent = name;
@@ -104,6 +112,9 @@ function drawHeader() {
   if (slowdown)
     addFigure('Slowdown, estimated', `${slowdown.toFixed(2)}\u00d7`,
               'against plain weights');
+  if (lossy?.changed_tensors)
+    addFigure('Lossy tensors', lossy.changed_tensors,
+              describeFidelity(lossy.fidelity));
 }
 
 // Tiles a rectangle with `items`, largest first. A strip along the short side

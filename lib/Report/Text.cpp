@@ -3,6 +3,7 @@
 #include "crimp/Report/Report.h"
 
 #include "Figures.h"
+#include "Lossy.h"
 #include "Terminal.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,8 +29,9 @@ static std::string formatName(const TensorRow &row, const NameShortener &names,
 }
 
 static std::string formatCodec(const TensorRow &row) {
-  return row.slices > 1 ? row.codec + ", " + formatCount(row.slices, "slice")
-                        : row.codec;
+  std::string codec = (row.isApproximate ? "~" : "") + row.codec;
+  return row.slices > 1 ? codec + ", " + formatCount(row.slices, "slice")
+                        : codec;
 }
 
 static std::string formatSlowdown(double slowdown) {
@@ -124,6 +126,9 @@ static void printCompressed(raw_ostream &os,
     return a->plainBytes > b->plainBytes;
   });
   size_t shown = verbose ? rows.size() : countShown(rows.size());
+  size_t foldedChanges =
+      count_if(ArrayRef(rows).drop_front(shown),
+               [](const TensorRow *row) { return row->isApproximate; });
   NameShortener names;
   for (const TensorRow *row : rows)
     names.learn(row->name);
@@ -135,7 +140,8 @@ static void printCompressed(raw_ostream &os,
                   formatCodec(*row), formatNumber(row->plainBytes),
                   formatNumber(row->storedBytes)});
   if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
-    table.addRow({"", formatCount(rest.count, "more tensor"), "",
+    table.addRow({"", formatCount(rest.count, "more tensor"),
+                  foldedChanges ? "~ in " + formatNumber(foldedChanges) : "",
                   formatNumber(rest.plain), formatNumber(rest.stored)});
   if (sharedTableBytes)
     table.addRow({"", "shared tables", "", "", formatNumber(sharedTableBytes)});
@@ -172,7 +178,8 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
 
   std::vector<const TensorRow *> compressed, leftAlone;
   for (const TensorRow &row : run.tensors)
-    (row.codec == "none" ? leftAlone : compressed).push_back(&row);
+    (row.codec == "none" && !row.isApproximate ? leftAlone : compressed)
+        .push_back(&row);
   if (!compressed.empty())
     printCompressed(os, compressed, run.sharedTableBytes, verbose);
   if (!leftAlone.empty())
@@ -190,6 +197,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
     os << '\n';
     printArenaNotes(os, *run.after.arena);
   }
+
+  if (run.lossy)
+    printLossy(os << '\n', *run.lossy);
 
   printRuntimes(os, run.after);
   std::vector<std::string> added = findNewRegistrations(run.before, run.after);

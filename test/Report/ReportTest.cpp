@@ -6,6 +6,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"
 
+#include <cmath>
+
 using namespace crimp;
 using namespace llvm;
 
@@ -51,6 +53,11 @@ static std::string capture(Print print, const Args &...args) {
   raw_string_ostream os(text);
   print(os, args...);
   return text;
+}
+
+template <typename Summary>
+static std::string capturePage(const Summary &summary) {
+  return capture([&](raw_ostream &os) { printHtml(os, summary); });
 }
 
 /// Whether `text` holds `phrase`, however the two are spaced.
@@ -160,7 +167,7 @@ TEST(Report, DiffMatchesTensorsByIndex) {
     "subgraph": 0, "index": 2, "name": "new", "a": null,
     "b": {"subgraph": 0, "index": 2, "name": "new", "type": "4xi8",
           "codec": "none", "plain_bytes": 4, "stored_bytes": 4, "slices": 1,
-          "skipped": ""}})");
+          "skipped": "", "approximate": false}})");
 }
 
 TEST(Report, ModelJSONKeepsItsFields) {
@@ -193,7 +200,7 @@ TEST(Report, CompressionJSONKeepsItsFields) {
     run.erase(key);
   expectJSON(std::move(run), R"json({
     "target": "tflm", "strip": "safe", "pipeline": "", "unchanged": false,
-    "shared_table_bytes": 100, "array": null,
+    "shared_table_bytes": 100, "array": null, "lossy": null,
     "new_registrations": ["AddConcatenation()", "AddDecode()"]})json");
 }
 
@@ -203,7 +210,7 @@ TEST(Report, NamesStayTextInHtml) {
   model.path = model.parts[0].label = model.arena->steps[0] = name;
   model.arena->blocks = {
       {ArenaBlock::Kind::Decoded, name + "\xFF", 0, 8, 0, 0}};
-  std::string page = capture(printHtml, model);
+  std::string page = capturePage(model);
   EXPECT_TRUE(json::isUTF8(page));
   EXPECT_FALSE(StringRef(page).contains("<img"));
   EXPECT_FALSE(StringRef(page).contains("innerHTML"));
@@ -213,4 +220,88 @@ TEST(Report, NamesStayTextInHtml) {
   json::Object data = *cantFail(json::parse(embedded)).getAsObject();
   EXPECT_TRUE(data["model"] == toJSON(model));
   EXPECT_TRUE(data.getObject("timeline")->getArray("steps")->front() == name);
+}
+
+static CompressionSummary makeLossyRun() {
+  CompressionSummary run = makeRun();
+  run.tensors[0].isApproximate = true;
+  Fidelity written{"LiteRT", 40, 0.875, 0.0625, 0.5, std::nullopt};
+  run.lossy = LossySummary{1, 9000, 160, written, {}};
+  run.lossy->sweep = {{9000, {"LiteRT", 40, 1, 0, 0, std::nullopt}},
+                      {7000, written},
+                      {5000, {"LiteRT", 40, 0.5, 0.25, 1, std::nullopt}}};
+  return run;
+}
+
+TEST(Report, LossyStatesWhatChangedAndItsEffect) {
+  CompressionSummary run = makeLossyRun();
+  std::string text = capture(printCompression, run, false);
+  for (StringRef phrase :
+       {"dense ~huffman", "weights of 1 tensor (marked ~) were changed",
+        "160 calibration inputs", "would take 9,000 bytes",
+        "40 held-back inputs with LiteRT: Top-1 agreement 87.5%",
+        "relative 6.25%", "largest 0.5", "9,000 100.0% 100.0% 0.00%",
+        "5,000 55.6% 50.0% 25.00%"})
+    EXPECT_TRUE(says(text, phrase)) << phrase.str();
+  EXPECT_FALSE(says(text, "not measured"));
+  EXPECT_TRUE(StringRef(text).contains(capture(printSweep, *run.lossy)));
+  EXPECT_FALSE(says(capture(printCompression, makeRun(), false), "ossless"));
+}
+
+TEST(Report, LossySaysWhatItDidNotDo) {
+  CompressionSummary run = makeRun();
+  run.lossy = LossySummary{0, 7000, 0, std::nullopt, {}};
+  std::string text = capture(printCompression, run, false);
+  EXPECT_TRUE(says(text, "7,000 bytes, already fits: no weight was changed"));
+  EXPECT_FALSE(says(text, "not measured"));
+
+  run.lossy->changedTensors = 1;
+  run.tensors[1].isApproximate = true;
+  text = capture(printCompression, run, false);
+  EXPECT_TRUE(says(text, "The effect on accuracy was not measured."));
+  EXPECT_TRUE(says(text, "bias ~none"));
+  EXPECT_FALSE(says(text, "left alone"));
+}
+
+TEST(Report, FidelityNeverRoundsToPerfect) {
+  Fidelity fidelity{"LiteRT", 10000, 0.9999, 1e-6, 2e-7, {{0.75, 0.5}}};
+  EXPECT_TRUE(says(capture(printFidelity, fidelity),
+                   "10,000 inputs with LiteRT: Top-1 agreement 99.9% "
+                   "Output error, relative <0.01% Output error, largest 2e-07 "
+                   "Accuracy of A 75.0% Accuracy of B 50.0%"));
+}
+
+TEST(Report, LossyJSONKeepsItsFields) {
+  CompressionSummary run = makeLossyRun();
+  run.lossy->sweep = {{5000, {"LiteRT", 40, 0.5, NAN, INFINITY, {{1, 0.5}}}}};
+  json::Object object = *toJSON(run).getAsObject();
+  EXPECT_EQ(object.getArray("tensors")->front().getAsObject()->getBoolean(
+                "approximate"),
+            true);
+  expectJSON(object["lossy"], R"({
+    "changed_tensors": 1, "lossless_size": 9000, "calibration_samples": 160,
+    "fidelity": {"runtime": "LiteRT", "samples": 40, "agreement": 0.875,
+                 "relative_error": 0.0625, "largest_error": 0.5,
+                 "accuracy": null},
+    "sweep": [{"size": 5000, "fidelity": {
+      "runtime": "LiteRT", "samples": 40, "agreement": 0.5,
+      "relative_error": null, "largest_error": null,
+      "accuracy": {"a": 1, "b": 0.5}}}]})");
+}
+
+TEST(Report, HtmlDrawsTheSweepAndMarksTheFile) {
+  CompressionSummary run = makeLossyRun();
+  std::string page = capturePage(run);
+  for (StringRef phrase :
+       {R"(points="1120.00,28.00 595.00,84.00 70.00,252.00 ")",
+        R"(<circle class="written" cx="595.00" cy="84.00")", ">5,000</text>",
+        ">100%</text>", "40 held-back inputs with LiteRT"})
+    EXPECT_TRUE(says(page, phrase)) << phrase.str();
+
+  // One point spans neither axis.
+  run.lossy->sweep = {{7000, {}}};
+  run.lossy->changedTensors = 0;
+  EXPECT_TRUE(says(capturePage(run), R"(points="1120.00,28.00 ")"));
+  EXPECT_EQ(capturePage(makeRun()), capturePage(makeRun().after));
+  EXPECT_FALSE(says(capturePage(makeRun()), "<svg"));
 }

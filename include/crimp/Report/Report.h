@@ -16,15 +16,22 @@ void printDiff(llvm::raw_ostream &os, const ModelSummary &a,
 /// The table holds only the largest tensors unless `verbose` is set.
 void printCompression(llvm::raw_ostream &os, const CompressionSummary &run,
                       bool verbose);
+void printFidelity(llvm::raw_ostream &os, const Fidelity &fidelity);
+/// Only the table of size against agreement, which `printCompression` includes.
+void printSweep(llvm::raw_ostream &os, const LossySummary &lossy);
 
 llvm::json::Value toJSON(const ModelSummary &model);
 llvm::json::Value toJSON(const PackSummary &run);
 llvm::json::Value toJSON(const CompressionSummary &run);
 llvm::json::Value toJSON(const CompileSummary &run);
+llvm::json::Value toJSON(const Fidelity &fidelity);
+llvm::json::Value toJSON(const LossySummary &lossy);
 llvm::json::Value diffToJSON(const ModelSummary &a, const ModelSummary &b);
 
 /// One self-contained page: a treemap of the file, and the arena over time.
 void printHtml(llvm::raw_ostream &os, const ModelSummary &model);
+/// The page of the output, with what `--lossy` changed and any sweep's curve.
+void printHtml(llvm::raw_ostream &os, const CompressionSummary &run);
 
 /// `text` with control characters and broken UTF-8 made harmless.
 std::string escapeForTerminal(llvm::StringRef text);
