@@ -4,7 +4,9 @@ add_crimp_library(CrimpCodec NO_MLIR
   Float.cpp
   Histogram.cpp
   Huffman.cpp
+  KMeans.cpp
   Lut.cpp
+  Palette.cpp
   PlaneCode.cpp
   Prune.cpp
   TableSharing.cpp

@@ -6,6 +6,7 @@ add_crimp_library(CrimpTransforms
   Encode.cpp
   FoldDecodes.cpp
   InsertDecodes.cpp
+  Palettize.cpp
   Plan.cpp
   PruneBuffers.cpp
   Search.cpp

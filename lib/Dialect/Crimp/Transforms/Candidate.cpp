@@ -21,6 +21,14 @@ int64_t crimp::getAncillaryBytes(size_t size, TargetAttr target) {
   return getBufferBytes(size, target) + target.getCosts().getTensorBytes();
 }
 
+/// The ancillary bytes that `target` stores for a LUT whose own take `size`.
+static size_t getTableSize(size_t size, size_t elementSize, unsigned width,
+                           TargetAttr target) {
+  return target.getByteTables() && width != LutCode::kByteWidth
+             ? elementSize * 256 * (8 / width)
+             : size;
+}
+
 /// The LUT, prune or float coding that serves every one of `variants`, at the
 /// size of the largest.
 static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
@@ -65,8 +73,8 @@ static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
     coding.size = {};
     for (const LutCode &code : codes)
       include(code.getSize(coding.width));
-    if (target.getByteTables() && coding.width != LutCode::kByteWidth)
-      coding.size.ancillary = elementSize * 256 * (8 / coding.width);
+    coding.size.ancillary =
+        getTableSize(coding.size.ancillary, elementSize, coding.width, target);
     if (!best || coding.size.total() < best->size.total())
       best = coding;
   }
@@ -91,6 +99,7 @@ Candidate::Candidate(const AliasSet &aliases, const BufferTable &buffers,
     if (StringAttr name = getRecord(constant).getName())
       nameBytes += int64_t(llvm::alignTo(name.size() + 19, 4));
   }
+  variantCount = int64_t(variants.size());
 
   for (auto [codec, perChannel] :
        {std::pair(Codec::Lut, false), std::pair(Codec::Lut, true),
@@ -120,6 +129,26 @@ std::optional<Coding> Candidate::getHuffmanCoding(const HuffmanCode &code,
                 table,
                 {code.getStreamSize(symbols, *bits), 0},
                 1};
+}
+
+SmallVector<Coding> Candidate::getPaletteCodings(size_t valueCount,
+                                                 TargetAttr target) const {
+  size_t count =
+      ConstantOp(aliases.constants.front()).getType().getNumElements();
+  size_t elementSize = plainBytes / count;
+  size_t table = sizeof(runtime::AncillaryHeader) + (valueCount * elementSize);
+  SmallVector<Coding> result;
+  for (unsigned width = llvm::Log2_64_Ceil(valueCount);
+       width <= LutCode::kByteWidth; ++width)
+    if (target.supportsLutWidth(width))
+      result.push_back({Codec::Lut,
+                        width,
+                        false,
+                        std::nullopt,
+                        {llvm::divideCeil(count * width, 8),
+                         getTableSize(table, elementSize, width, target)},
+                        variantCount});
+  return result;
 }
 
 int64_t Candidate::getSaving(const Coding &coding, int64_t pieces,

@@ -34,6 +34,10 @@ struct Candidate {
   std::optional<Coding> getHuffmanCoding(const HuffmanCode &code,
                                          size_t table) const;
 
+  /// The LUT codings that would apply if it had only `valueCount` values.
+  llvm::SmallVector<Coding> getPaletteCodings(size_t valueCount,
+                                              TargetAttr target) const;
+
   /// The file bytes that `coding` saves when cut into `pieces`, counting
   /// streams, tables, records and padding, but not the decodes themselves.
   int64_t getSaving(const Coding &coding, int64_t pieces,
@@ -42,6 +46,8 @@ struct Candidate {
   AliasSet aliases;
   llvm::SmallVector<Read, 1> reads;
   int64_t plainBytes = 0;
+  /// The aliases that differ in type or channels.
+  int64_t variantCount = 0;
   /// The bytes of the names that the streams would get.
   int64_t nameBytes = 0;
   /// The codings that apply, other than Huffman.

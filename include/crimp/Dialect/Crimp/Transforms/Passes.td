@@ -19,6 +19,20 @@ def SetTargetPass : Crimp_Pass<"set-target"> {
   ];
 }
 
+def PalettizePass : Crimp_Pass<"palettize"> {
+  let summary = "Give float weights a few distinct values, which is lossy";
+  let description = [{
+    Each f32, f16 or bf16 weight that the target can decode takes the palette,
+    from optimal k-means, that makes its relative squared error plus `price`
+    times its encoded bits least, or stays exact. The result is plain, for
+    `crimp-plan` to encode. Short vectors, masks, results of a function and
+    tensors with a NaN or an infinity never change.
+  }];
+  let options = [
+    Option<"price", "price", "double", "0", "The error that one bit is worth">,
+  ];
+}
+
 def PlanPass : Crimp_Pass<"plan"> {
   let summary = "Choose codecs, shared tables and slices for the smallest file";
   let description = [{
