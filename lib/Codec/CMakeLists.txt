@@ -1,4 +1,5 @@
 add_crimp_library(CrimpCodec NO_MLIR
+  Allocation.cpp
   CodeTree.cpp
   Codec.cpp
   Float.cpp

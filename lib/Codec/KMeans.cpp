@@ -142,11 +142,11 @@ Points::Points(ArrayRef<float> sorted, const KMeansOptions &options) {
              double(sorted[next]) - sorted[first] <= maxWidth;
     };
     Sums total = sums.back();
-    do {
+    for (; i < sorted.size() && (i == first || joins(i)); ++i) {
       double offset = sorted[i] - origin;
       total.offset += offset;
       total.square += offset * offset;
-    } while (++i < sorted.size() && joins(i));
+    }
     total.weight += double(i - first) + (isAnchor ? kAnchorWeight : 0);
     sums.push_back(total);
   }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Candidate.h"
+#include "crimp/Codec/Allocation.h"
 #include "crimp/Codec/KMeans.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Codec/Palette.h"
@@ -132,18 +133,14 @@ static void findOffers(Weight &weight, const BufferTable &buffers,
   }
 }
 
-/// Null if the weight is best left exact.
-static Offer *choose(Weight &weight, double price) {
-  Offer *best = nullptr;
-  double least = 0;
-  for (Offer &offer : weight.offers) {
-    double cost = offer.palette.error - (price * 8 * double(offer.savedBytes));
-    if (cost < least) {
-      least = cost;
-      best = &offer;
-    }
-  }
-  return best;
+/// To stay exact, and then each offer if the weight may change.
+static Menu getMenu(const Weight &weight, const TensorSet &exact) {
+  Menu menu = {Tradeoff()};
+  if (llvm::none_of(weight.tensors,
+                    [&](auto tensor) { return exact.count(tensor); }))
+    for (const Offer &offer : weight.offers)
+      menu.push_back({8 * offer.savedBytes, offer.palette.error});
+  return menu;
 }
 
 static ElementsAttr makeData(const Weight &weight, const Palette &palette) {
@@ -177,12 +174,16 @@ public:
 
   TensorSet apply(ModuleOp copy, double price,
                   const TensorSet &exact) override {
+    std::vector<Menu> menus;
+    menus.reserve(weights.size());
+    for (const Weight &weight : weights)
+      menus.push_back(getMenu(weight, exact));
+    std::vector<size_t> picks = allocateBits(menus, price);
+
     std::vector<std::pair<Weight *, Offer *>> chosen;
-    for (Weight &weight : weights)
-      if (llvm::none_of(weight.tensors,
-                        [&](auto tensor) { return exact.count(tensor); }))
-        if (Offer *offer = choose(weight, price))
-          chosen.emplace_back(&weight, offer);
+    for (auto [weight, pick] : llvm::zip_equal(weights, picks))
+      if (pick != 0)
+        chosen.emplace_back(&weight, &weight.offers[pick - 1]);
     parallelForEach(copy.getContext(), chosen, [](auto choice) {
       auto [weight, offer] = choice;
       if (!offer->data)
