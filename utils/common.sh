@@ -9,8 +9,9 @@ build=$root/build
 venv=$build/venv
 
 build_packages=(
-  clang-22 cmake flatbuffers-compiler libeigen3-dev libflatbuffers-dev libmlir-22-dev
-  libzstd-dev lld-22 llvm-22-dev mlir-22-tools ninja-build zlib1g-dev
+  clang-22 cmake flatbuffers-compiler libeigen3-dev libflatbuffers-dev
+  libmlir-22-dev libzstd-dev lld-22 llvm-22-dev mlir-22-tools ninja-build
+  zlib1g-dev
 )
 
 step() {

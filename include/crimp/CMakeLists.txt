@@ -36,3 +36,5 @@ crimp_tablegen(Conversion/TosaToCrimp/Passes.td
   Passes.h.inc "-gen-pass-decls -name TosaToCrimp")
 crimp_tablegen(Conversion/CrimpToLLVM/Passes.td
   Passes.h.inc "-gen-pass-decls -name CrimpToLLVM")
+crimp_tablegen(Dialect/TFLite/Requantize/Passes.td
+  Passes.h.inc "-gen-pass-decls -name TFLiteRequantize")

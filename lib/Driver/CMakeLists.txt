@@ -3,20 +3,25 @@ add_crimp_library(CrimpDriver
   AttributeBytes.cpp
   Commands.cpp
   Compress.cpp
+  Compressor.cpp
   DataInputs.cpp
   DataKind.cpp
   DataToTosa.cpp
   ExecuTorchKind.cpp
   DiagnosticPrinter.cpp
   Formats.cpp
+  LossySearch.cpp
   Model.cpp
+  Outputs.cpp
   Pack.cpp
   Pipelines.cpp
+  Samples.cpp
   Summarize.cpp
   TFLiteKind.cpp
   TosaKind.cpp
   TosaWeights.cpp
   LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
        CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
-       CrimpTargetTosa CrimpTargetTvm CrimpTransforms
+       CrimpTargetTosa CrimpTargetTvm CrimpTFLiteRequantize
+       CrimpTransforms
 )

@@ -3,6 +3,7 @@
 #include "crimp/Driver/Pipelines.h"
 
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Dialect/TFLite/Requantize/Requantize.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -132,6 +133,7 @@ void crimp::registerPassesAndPipelines() {
   registerTosaPassesAndPipelines();
   et::registerExecuTorchPasses();
   tfl::registerTFLitePasses();
+  tfl::registerTFLiteRequantizePasses();
   PassPipelineRegistration<>("crimp-decompress-tflite",
                              "Restore plain constants and whole layers",
                              buildTFLiteDecompression);

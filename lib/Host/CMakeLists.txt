@@ -1,6 +1,10 @@
 add_crimp_library(CrimpHost NO_MLIR
   Json.cpp
   LoadedLibrary.cpp
+  ModelRunner.cpp
   Npy.cpp
-  LINK CrimpRuntime LLVMSupport ${CMAKE_DL_LIBS}
+  Npz.cpp
+  ScratchFile.cpp
+  LINK CrimpRuntime LLVMSupport ZLIB::ZLIB ${CMAKE_DL_LIBS}
 )
+crimp_embed(CrimpHost run_model.py)

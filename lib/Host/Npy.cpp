@@ -147,16 +147,29 @@ Expected<Array> crimp::parseNpy(StringRef file) {
   return array;
 }
 
-Expected<Array> crimp::readNpy(StringRef path) {
+Expected<NamedArrays> crimp::readArrays(StringRef path) {
   auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false);
   if (!file)
     return createStringError(path +
                              ": cannot read: " + file.getError().message());
-  Expected<Array> array = parseNpy((*file)->getBuffer());
-  if (!array)
-    return createStringError(path + ": " + toString(array.takeError()));
-  return array;
+  StringRef bytes = (*file)->getBuffer();
+  NamedArrays arrays(1);
+  if (Error error = bytes.starts_with("PK")
+                        ? parseNpz(bytes).moveInto(arrays)
+                        : parseNpy(bytes).moveInto(arrays.front().second))
+    return createStringError(path + ": " + toString(std::move(error)));
+  return arrays;
+}
+
+Expected<Array> crimp::readNpy(StringRef path) {
+  Expected<NamedArrays> arrays = readArrays(path);
+  if (!arrays)
+    return arrays.takeError();
+  if (arrays->size() != 1)
+    return createStringError(path + ": expected one array, but it holds " +
+                             Twine(arrays->size()));
+  return std::move(arrays->front().second);
 }
 
 void crimp::writeNpy(raw_ostream &os, const Array &array) {

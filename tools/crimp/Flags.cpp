@@ -82,6 +82,26 @@ struct Flags {
       "max-slowdown",
       cl::desc("The limit on the estimated slowdown, such as 1.5"), ours,
       cl::sub(compress)};
+  cl::opt<bool> lossy{
+      "lossy",
+      cl::desc("Change weights as far as --max-size or --min-agreement needs"),
+      ours, cl::sub(compress)};
+  cl::opt<std::string> calibration{
+      "calibration",
+      cl::desc("Typical inputs, for --lossy to learn from and be measured on"),
+      cl::value_desc("npy"), ours, cl::sub(compress)};
+  cl::opt<double> minAgreement{
+      "min-agreement",
+      cl::desc("The share of top-1 results that must stay, such as 0.95"), ours,
+      cl::sub(compress), cl::sub(verify)};
+  cl::opt<bool> sweep{"sweep", cl::desc("Also report size against agreement"),
+                      ours, cl::sub(compress)};
+  cl::opt<std::string> samples{
+      "inputs", cl::desc("Compare results on these inputs, on a real runtime"),
+      cl::value_desc("npy"), ours, cl::sub(verify)};
+  cl::opt<std::string> labels{"labels",
+                              cl::desc("Their classes, to report accuracy"),
+                              cl::value_desc("npy"), ours, cl::sub(verify)};
   cl::opt<bool> verbose{"verbose",
                         cl::desc("List every tensor, and why it was skipped"),
                         ours, cl::sub(compress)};
@@ -121,7 +141,10 @@ struct Flags {
       ours, cl::sub(pack)};
   cl::opt<std::string> html{"html",
                             cl::desc("Also write the report as a web page"),
-                            cl::value_desc("file"), ours, cl::sub(inspect)};
+                            cl::value_desc("file"),
+                            ours,
+                            cl::sub(inspect),
+                            cl::sub(compress)};
 };
 } // namespace
 
@@ -189,6 +212,29 @@ getPackOptions(const Flags &flags, std::vector<std::string> inputs) {
   return options;
 }
 
+/// Empty if the flags about loss fit together.
+static StringRef findLossyFault(const Flags &flags) {
+  bool hasAgreement = flags.minAgreement.getNumOccurrences() != 0;
+  if (hasAgreement && !(flags.minAgreement > 0 && flags.minAgreement <= 1))
+    return "--min-agreement is a share, above 0 and at most 1";
+  if (flags.verify)
+    return flags.samples.empty() && (hasAgreement || !flags.labels.empty())
+               ? "--labels and --min-agreement need --inputs"
+               : "";
+  bool measures = hasAgreement || flags.sweep;
+  if (!flags.lossy)
+    return measures || !flags.calibration.empty()
+               ? "--calibration, --min-agreement and --sweep need --lossy"
+               : "";
+  if (!flags.spec.empty())
+    return "--lossy chooses for itself, and cannot follow --spec";
+  if (measures && flags.calibration.empty())
+    return "agreement is measured on inputs; give them with --calibration";
+  return measures || !flags.maxSize.empty()
+             ? ""
+             : "--lossy needs a goal: --max-size, --min-agreement or --sweep";
+}
+
 static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
                                                          StringRef input) {
   CompressOptions options;
@@ -201,9 +247,16 @@ static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
     options.strip = flags.strip;
   options.spec = flags.spec;
   options.emitSpec = flags.emitSpec;
+  options.html = flags.html;
+  options.lossy = flags.lossy;
+  options.calibration = flags.calibration;
+  options.sweep = flags.sweep;
+  if (flags.minAgreement.getNumOccurrences())
+    options.minAgreement = flags.minAgreement;
 
   for (const cl::opt<std::string> *flag :
-       {&flags.output, &flags.spec, &flags.emitSpec, &flags.target})
+       {&flags.output, &flags.spec, &flags.emitSpec, &flags.target,
+        &flags.calibration})
     if (flag->getNumOccurrences() && flag->empty())
       return wrongUsage("--" + flag->ArgStr + " is empty");
   if (!is_contained(
@@ -263,7 +316,9 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
                         flags.verbose,
                         {flags.data.begin(), flags.data.end()},
                         {},
-                        {}};
+                        {},
+                        {},
+                        flags.minAgreement};
   if (!flags.input.empty())
     invocation.inputs.push_back(flags.input);
   bool takesTwo = flags.verify || flags.diff;
@@ -281,8 +336,17 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
       return std::nullopt;
     invocation.pack = std::move(*options);
   }
-  if (isSameFile(invocation.html, invocation.inputs.front()))
+  if (isSameFile(invocation.html, invocation.inputs.front()) ||
+      isSameFile(invocation.html, invocation.output))
     return wrongUsage("--html names the model itself");
+  if (StringRef fault = findLossyFault(flags); !fault.empty())
+    return wrongUsage(fault);
+  if (flags.verify)
+    invocation.comparison = {invocation.inputs[0],
+                             invocation.inputs[1],
+                             flags.samples,
+                             flags.labels,
+                             {}};
   if (flags.compress) {
     std::optional<CompressOptions> options =
         getCompressOptions(flags, invocation.inputs.front());

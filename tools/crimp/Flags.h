@@ -27,6 +27,9 @@ struct Invocation {
   std::vector<std::string> dataFiles;
   CompressOptions compress;
   PackOptions pack;
+  ComparisonOptions comparison;
+  /// Under this, a comparison fails.
+  double minAgreement = 0;
 };
 
 /// Prints what is wrong, and returns nothing, if the usage is wrong.

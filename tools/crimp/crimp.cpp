@@ -14,12 +14,41 @@ static void printJSON(raw_ostream &os, const llvm::json::Value &value) {
   os << llvm::formatv("{0:2}\n", value);
 }
 
+static void drawProgress(StringRef label, uint64_t done, uint64_t total) {
+  constexpr size_t width = 30;
+  size_t filled = done * width / total;
+  llvm::errs() << llvm::formatv(
+      "\r[{0}{1}] {2,3}% {3}{4}", std::string(filled, '#'),
+      std::string(width - filled, ' '), done * 100 / total,
+      escapeForTerminal(label), done == total ? "\n" : "");
+}
+
+/// A terminal gets a bar, and a log a line now and then. Neither hears of what
+/// is over within a second.
+static Progress showProgress() {
+  using Clock = std::chrono::steady_clock;
+  auto due =
+      Clock::now() + std::chrono::seconds(llvm::errs().is_displayed() ? 1 : 10);
+  return Progress(
+      [due](StringRef activity, uint64_t done, uint64_t total) mutable {
+        if (Clock::now() < due)
+          return;
+        if (llvm::errs().is_displayed())
+          return drawProgress(activity, done, total);
+        llvm::errs() << "crimp: " << activity << ": " << done * 100 / total
+                     << "%\n";
+        due = Clock::now() + std::chrono::seconds(10);
+      });
+}
+
 static LogicalResult runCompress(MLIRContext &context, const Invocation &call) {
-  FailureOr<CompressionSummary> summary = compress(context, call.compress);
+  CompressOptions options = call.compress;
+  options.progress = showProgress();
+  FailureOr<CompressionSummary> summary = compress(context, options);
   if (failed(summary))
     return failure();
-  bool stdoutIsTaken =
-      call.compress.output == "-" || call.compress.emitSpec == "-";
+  bool stdoutIsTaken = call.compress.output == "-" ||
+                       call.compress.emitSpec == "-" || call.html == "-";
   raw_ostream &os = stdoutIsTaken ? llvm::errs() : llvm::outs();
   if (call.json)
     printJSON(os, toJSON(*summary));
@@ -28,22 +57,14 @@ static LogicalResult runCompress(MLIRContext &context, const Invocation &call) {
   return success();
 }
 
-static void drawProgress(StringRef path, uint64_t written, uint64_t total) {
-  constexpr uint64_t smallestShown = uint64_t{32} << 20;
-  constexpr size_t width = 30;
-  if (total < smallestShown)
-    return;
-  size_t filled = written * width / total;
-  llvm::errs() << llvm::formatv(
-      "\r[{0}{1}] {2,3}% {3}{4}", std::string(filled, '#'),
-      std::string(width - filled, ' '), written * 100 / total,
-      escapeForTerminal(path), written == total ? "\n" : "");
-}
-
 static LogicalResult runPack(MLIRContext &context, const Invocation &call) {
   PackOptions options = call.pack;
   if (llvm::errs().is_displayed())
-    options.progress = drawProgress;
+    options.progress = [](StringRef path, uint64_t written, uint64_t total) {
+      constexpr uint64_t smallestShown = uint64_t{32} << 20;
+      if (total >= smallestShown)
+        drawProgress(path, written, total);
+    };
   FailureOr<PackSummary> summary = pack(context, options);
   if (failed(summary))
     return failure();
@@ -55,7 +76,26 @@ static LogicalResult runPack(MLIRContext &context, const Invocation &call) {
   return success();
 }
 
+static LogicalResult runComparison(MLIRContext &context,
+                                   const Invocation &call) {
+  ComparisonOptions options = call.comparison;
+  options.progress = showProgress();
+  FailureOr<Fidelity> fidelity = compareOnInputs(context, options);
+  if (failed(fidelity))
+    return failure();
+  if (call.json)
+    printJSON(llvm::outs(), toJSON(*fidelity));
+  else
+    printFidelity(llvm::outs(), *fidelity);
+  if (fidelity->agreement < call.minAgreement)
+    return emitError(UnknownLoc::get(&context),
+                     options.b + ": --min-agreement is not met");
+  return success();
+}
+
 static LogicalResult runVerify(MLIRContext &context, const Invocation &call) {
+  if (!call.comparison.inputs.empty())
+    return runComparison(context, call);
   LogicalResult result =
       verify(context, call.inputs[0], call.inputs[1], call.dataFiles);
   if (call.json)

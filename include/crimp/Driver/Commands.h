@@ -10,6 +10,7 @@
 
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
+#include "crimp/Host/Progress.h"
 #include "crimp/Report/Summary.h"
 
 namespace crimp {
@@ -29,6 +30,16 @@ struct CompressOptions {
   /// Without it, the arena may grow by a third of the bytes saved.
   std::optional<int64_t> maxArena;
   std::optional<double> maxSlowdown;
+  /// A page for the report.
+  std::string html;
+
+  /// Allows weights to change, as far as `maxSize` or `minAgreement` asks.
+  bool lossy = false;
+  /// A .npy or .npz file of inputs.
+  std::string calibration;
+  std::optional<double> minAgreement;
+  bool sweep = false;
+  Progress progress;
 };
 
 mlir::FailureOr<CompressionSummary> compress(mlir::MLIRContext &context,
@@ -57,6 +68,20 @@ mlir::FailureOr<PackSummary> pack(mlir::MLIRContext &context,
 mlir::LogicalResult verify(mlir::MLIRContext &context, llvm::StringRef a,
                            llvm::StringRef b,
                            llvm::ArrayRef<std::string> dataFiles = {});
+
+struct ComparisonOptions {
+  std::string a;
+  std::string b;
+  /// A .npy or .npz file.
+  std::string inputs;
+  /// Empty if there are none.
+  std::string labels;
+  Progress progress;
+};
+
+/// Runs two TFLite models on a real runtime.
+mlir::FailureOr<Fidelity> compareOnInputs(mlir::MLIRContext &context,
+                                          const ComparisonOptions &options);
 
 mlir::FailureOr<ModelSummary> inspect(mlir::MLIRContext &context,
                                       llvm::StringRef path);

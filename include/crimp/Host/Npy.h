@@ -37,10 +37,20 @@ struct Array {
   std::vector<uint8_t> bytes;
 
   double getNumber(size_t index) const;
+  /// One step along the first axis.
+  llvm::ArrayRef<uint8_t> getSample(size_t index) const {
+    size_t size = bytes.size() / type.shape.front();
+    return llvm::ArrayRef(bytes).slice(index * size, size);
+  }
 };
 
+using NamedArrays = std::vector<std::pair<std::string, Array>>;
+
 llvm::Expected<Array> parseNpy(llvm::StringRef file);
-/// The error names the file.
+llvm::Expected<NamedArrays> parseNpz(llvm::StringRef file);
+/// Either kind of file; the array of a .npy has no name. Errors name the file.
+llvm::Expected<NamedArrays> readArrays(llvm::StringRef path);
+/// The same, for a file with one array.
 llvm::Expected<Array> readNpy(llvm::StringRef path);
 void writeNpy(llvm::raw_ostream &os, const Array &array);
 

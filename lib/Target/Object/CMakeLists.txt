@@ -3,6 +3,6 @@ add_crimp_library(CrimpTargetObject
   Header.cpp
   Link.cpp
   Tables.cpp
-  LINK CrimpTargetCArray CrimpTargetWeights MLIRBuiltinToLLVMIRTranslation
+  LINK CrimpHost CrimpTargetCArray CrimpTargetWeights MLIRBuiltinToLLVMIRTranslation
        MLIRLLVMToLLVMIRTranslation MLIRTargetLLVMIRExport
 )

@@ -105,3 +105,13 @@ ChannelsAttr tfl::getChannels(RecordAttr record) {
       context, quantization.getInt("quantized_dimension"), int64_t(count),
       allZero ? nullptr : DenseI64ArrayAttr::get(context, zeroPoints));
 }
+
+std::pair<float, int64_t> tfl::getScaleAndZeroPoint(Value tensor) {
+  Fields quantization = getQuantization(tensor);
+  ArrayRef<float> scales = quantization.getVector<float>("scale");
+  ArrayRef<int64_t> zeroPoints = quantization.getVector<int64_t>("zero_point");
+  if (scales.empty() || !(scales.front() > 0) ||
+      !cast<RankedTensorType>(tensor.getType()).getElementType().isInteger())
+    return {1, 0};
+  return {scales.front(), zeroPoints.empty() ? 0 : zeroPoints.front()};
+}

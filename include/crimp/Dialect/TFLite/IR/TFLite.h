@@ -32,6 +32,8 @@ void setFields(mlir::Operation *op, const Fields &fields);
 
 Fields getFields(mlir::Value tensor);
 Fields getQuantization(mlir::Value tensor);
+/// Those of the first channel; 1 and 0 for a tensor that is not quantized.
+std::pair<float, int64_t> getScaleAndZeroPoint(mlir::Value tensor);
 
 /// The index of DECODE among a model's operator codes, if it is there. The
 /// codes of all operators that crimp adds start at it, and a model's own come

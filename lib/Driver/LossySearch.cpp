@@ -1,0 +1,246 @@
+//===- LossySearch.cpp - The least loss that meets a goal -----------------===//
+
+#include "LossySearch.h"
+
+#include "ModelKind.h"
+#include "crimp/Dialect/TFLite/Requantize/Requantize.h"
+
+using namespace mlir;
+using namespace crimp;
+using Trial = LossySearch::Trial;
+
+/// The logarithms of the prices at which nothing changes, and all that can.
+constexpr double kLowestLogPrice = -38;
+constexpr double kHighestLogPrice = 2;
+constexpr int64_t kFewestSamples = 50;
+/// Calibration holds the activations of all its samples at once.
+constexpr int64_t kMostActivationBytes = int64_t{1} << 30;
+
+LogicalResult LossySearch::readSamples() {
+  FailureOr<Samples> all = Samples::read(input, options.calibration);
+  if (failed(all))
+    return failure();
+  const int64_t count = all->size();
+  Location loc = FileLineColLoc::get(input.getLoc().getContext(),
+                                     options.calibration, 0, 0);
+  if (count < 2 && (options.minAgreement || options.sweep))
+    return emitError(loc, "agreement cannot be measured on a single sample");
+  if (count < kFewestSamples)
+    emitWarning(loc) << count << " samples are few to calibrate with; under "
+                     << kFewestSamples
+                     << ", accuracy suffers, and about 200 are best";
+
+  // They are spread out, since files are often sorted by class.
+  const int64_t period = std::clamp<int64_t>(count, 2, 5);
+  auto isHeldBack = [&](int64_t sample) {
+    return sample % period == period - 1;
+  };
+  int64_t sampleBytes = 1;
+  for (Value tensor : getTensors(getMainGraph(input)))
+    if (!isa_and_present<ConstantOp, DecodeOp>(tensor.getDefiningOp()))
+      sampleBytes += getByteSize(tensor.getType()).value_or(0);
+  Samples rest =
+      all->select([&](int64_t sample) { return !isHeldBack(sample); });
+  const int64_t room = std::max<int64_t>(kMostActivationBytes / sampleBytes, 1);
+  calibration = rest.select(
+      [&](int64_t sample) { return (sample * room) % rest.size() < room; });
+  if (count >= 2)
+    heldBack = all->select(isHeldBack);
+  return success();
+}
+
+LogicalResult LossySearch::prepare() {
+  options.target = lossless.getTarget().getName().str();
+  module = input.getModule().clone();
+  if (failed(runPipeline(*module, [&](OpPassManager &pm) {
+        input.getKind().buildComparableForm(pm);
+        pm.addPass(createSetTargetPass(
+            {options.target, {options.codecs.begin(), options.codecs.end()}}));
+      })))
+    return failure();
+  if (TargetAttr::lookup(*module).getCodecs().empty())
+    return emitError(input.getLoc())
+           << "--lossy cannot help: no codec is enabled for the target "
+           << options.target
+           << ", so coarser weights would take the same space";
+  methods.push_back(createPalettizer(*module));
+  if (input.getFormat().kind != Format::TFLite)
+    return success();
+  if (!calibration) {
+    methods.push_back(tfl::createRequantizer(*module));
+    return success();
+  }
+
+  auto sample = [&](ModuleOp changed,
+                    ArrayRef<Value> tensors) -> FailureOr<std::vector<Array>> {
+    FailureOr<Model> model = input.rebuild(changed, input.getPath());
+    if (failed(model))
+      return failure();
+    FailureOr<RunResult> result = calibration->run(
+        *model, tensors, /*needsTflm=*/false, options.progress);
+    if (failed(result))
+      return failure();
+    return std::move(result->tensors);
+  };
+  return success(methods.emplace_back(tfl::createRequantizer(
+                     *module, sample, options.progress)) != nullptr);
+}
+
+/// A tensor that the budgets leave unencoded would lose accuracy for nothing,
+/// so the trial is made again with it exact.
+FailureOr<Trial> LossySearch::tryPrice(double logPrice) {
+  TensorSet exact;
+  while (true) {
+    Trial trial;
+    OwningOpRef<ModuleOp> copy = module->clone();
+    for (const std::unique_ptr<Approximation> &method : methods)
+      trial.changed.merge(method->apply(*copy, std::exp(logPrice), exact));
+    (*copy)->removeAttr(TargetAttr::kAttrName);
+    if (failed(runPipeline(*copy, [](OpPassManager &pm) {
+          pm.addPass(createPruneBuffersPass());
+        })))
+      return failure();
+    FailureOr<Model> plain = input.rebuild(*copy, input.getPath());
+    if (failed(plain))
+      return failure();
+    trial.plain = std::make_unique<Model>(std::move(*plain));
+    trial.compressor = std::make_unique<Compressor>(*trial.plain, options,
+                                                    &lossless.getBefore());
+    if (failed(trial.compressor->run()))
+      return failure();
+
+    size_t known = exact.size();
+    for (const TensorRow &row : trial.compressor->getRows())
+      if (row.codec == "none" && trial.changed.count({row.subgraph, row.index}))
+        exact.emplace(row.subgraph, row.index);
+    if (exact.size() == known)
+      return trial;
+  }
+}
+
+/// Decoding is exact, so the plain model stands for the file, and runs faster.
+LogicalResult LossySearch::measure(Trial &trial) {
+  if (!heldBack || trial.fidelity)
+    return success();
+  if (!reference) {
+    FailureOr<Model> plain = input.rebuild(*module, input.getPath());
+    if (succeeded(plain))
+      reference = Outputs::compute(*plain, *heldBack, /*needsTflm=*/false, {});
+    if (!reference)
+      return failure();
+  }
+  FailureOr<Outputs> outputs =
+      Outputs::compute(*trial.plain, *heldBack, /*needsTflm=*/false, {});
+  if (succeeded(outputs))
+    trial.fidelity = reference->compare(*outputs);
+  return outputs;
+}
+
+FailureOr<std::optional<Trial>> LossySearch::fitSize() {
+  const int64_t budget = *options.maxSize;
+  constexpr int steps = 16;
+  options.progress("Fitting the size", 0, steps);
+  FailureOr<Trial> best = tryPrice(kHighestLogPrice);
+  if (failed(best))
+    return failure();
+  // If even this is too large, the caller reports its size.
+  if (best->size() > budget)
+    return std::optional(std::move(*best));
+
+  double tooLarge = kLowestLogPrice;
+  double fits = kHighestLogPrice;
+  for (int step = 0; step < steps && best->size() < budget - (budget / 500);
+       ++step) {
+    options.progress("Fitting the size", step, steps);
+    double middle = (tooLarge + fits) / 2;
+    FailureOr<Trial> trial = tryPrice(middle);
+    if (failed(trial))
+      return failure();
+    (trial->size() <= budget ? fits : tooLarge) = middle;
+    if (trial->size() <= budget)
+      best = std::move(trial);
+  }
+  options.progress("Fitting the size", steps, steps);
+  return std::optional(std::move(*best));
+}
+
+FailureOr<std::optional<Trial>> LossySearch::keepAgreement() {
+  std::optional<Trial> best;
+  double agrees = kLowestLogPrice;
+  double differs = kHighestLogPrice;
+  constexpr int steps = 10;
+  for (int step = 0; step < steps; ++step) {
+    options.progress("Finding the smallest that agrees", step, steps);
+    double middle = (agrees + differs) / 2;
+    FailureOr<Trial> trial = tryPrice(middle);
+    if (failed(trial) || failed(measure(*trial)))
+      return failure();
+    bool isGood = trial->fidelity->agreement >= *options.minAgreement;
+    (isGood ? agrees : differs) = middle;
+    if (isGood &&
+        trial->size() < (best ? best->size() : lossless.getAfter().fileBytes))
+      best = std::move(*trial);
+  }
+  options.progress("Finding the smallest that agrees", steps, steps);
+  return best;
+}
+
+/// Keeps halving the range of prices over which the size falls most.
+LogicalResult LossySearch::sweep(std::vector<SweepPoint> &points) {
+  constexpr size_t count = 18;
+  std::map<double, SweepPoint> curve;
+  for (double logPrice = kLowestLogPrice; curve.size() < count;) {
+    options.progress("Sweeping", curve.size(), count);
+    FailureOr<Trial> trial = tryPrice(logPrice);
+    if (failed(trial) || failed(measure(*trial)))
+      return failure();
+    curve[logPrice] = {trial->size(), *trial->fidelity};
+
+    logPrice = kHighestLogPrice;
+    double steepest = -1;
+    for (auto low = curve.begin(), high = std::next(low); high != curve.end();
+         low = high++) {
+      double fall =
+          double(low->second.fileBytes) / double(high->second.fileBytes);
+      if (fall > steepest && high->first - low->first > 0.05) {
+        steepest = fall;
+        logPrice = (low->first + high->first) / 2;
+      }
+    }
+  }
+  options.progress("Sweeping", count, count);
+  for (const SweepPoint &point : llvm::make_second_range(curve))
+    if (points.empty() || point.fileBytes < points.back().fileBytes -
+                                                (points.back().fileBytes / 100))
+      points.push_back(point);
+  return success();
+}
+
+FailureOr<std::optional<Trial>> LossySearch::run(LossySummary &summary) {
+  summary.losslessBytes = lossless.getAfter().fileBytes;
+  if (!options.calibration.empty() && failed(readSamples()))
+    return failure();
+  bool isTooLarge = summary.losslessBytes > options.maxSize.value_or(INT64_MAX);
+  FailureOr<std::optional<Trial>> result = std::optional<Trial>();
+  if (!isTooLarge && !options.minAgreement && !options.sweep)
+    return result;
+
+  if (failed(prepare()) || (options.sweep && failed(sweep(summary.sweep))))
+    return failure();
+  summary.calibrationSamples = calibration ? calibration->size() : 0;
+  if (options.minAgreement)
+    result = keepAgreement();
+  else if (isTooLarge)
+    result = fitSize();
+  if (failed(result) || !*result)
+    return result;
+
+  Trial &trial = **result;
+  if (trial.changed.empty() || trial.size() >= summary.losslessBytes)
+    return std::optional<Trial>();
+  if (failed(measure(trial)))
+    return failure();
+  summary.changedTensors = int64_t(trial.changed.size());
+  summary.fidelity = trial.fidelity;
+  return result;
+}

@@ -1,0 +1,55 @@
+//===- LossySearch.h - The least loss that meets a goal ---------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_DRIVER_LOSSYSEARCH_H
+#define CRIMP_LIB_DRIVER_LOSSYSEARCH_H
+
+#include "Compressor.h"
+#include "Outputs.h"
+#include "crimp/Dialect/Crimp/Transforms/Approximation.h"
+
+namespace crimp {
+
+/// One knob, the price of a bit, leads from the original to the smallest model.
+/// Each trial goes through the lossless pipeline, so sizes are the real ones.
+class LossySearch {
+public:
+  struct Trial {
+    int64_t size() const { return compressor->getAfter().fileBytes; }
+
+    std::unique_ptr<Model> plain;
+    std::unique_ptr<Compressor> compressor;
+    TensorSet changed;
+    std::optional<Fidelity> fidelity;
+  };
+
+  /// `lossless` has run on `input`.
+  LossySearch(const Model &input, const CompressOptions &options,
+              const Compressor &lossless)
+      : input(input), options(options), lossless(lossless) {}
+
+  /// Gives nothing where the lossless result is the answer.
+  mlir::FailureOr<std::optional<Trial>> run(LossySummary &summary);
+
+private:
+  mlir::LogicalResult readSamples();
+  mlir::LogicalResult prepare();
+  mlir::FailureOr<Trial> tryPrice(double logPrice);
+  mlir::LogicalResult measure(Trial &trial);
+  mlir::FailureOr<std::optional<Trial>> fitSize();
+  mlir::FailureOr<std::optional<Trial>> keepAgreement();
+  mlir::LogicalResult sweep(std::vector<SweepPoint> &points);
+
+  const Model &input;
+  CompressOptions options;
+  const Compressor &lossless;
+  std::optional<Samples> calibration;
+  std::optional<Samples> heldBack;
+  std::optional<Outputs> reference;
+  /// Plain, with a target.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  llvm::SmallVector<std::unique_ptr<Approximation>, 2> methods;
+};
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_DRIVER_LOSSYSEARCH_H

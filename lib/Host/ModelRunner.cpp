@@ -1,0 +1,134 @@
+//===- ModelRunner.cpp - Run a TFLite model on a real runtime -------------===//
+
+#include "crimp/Host/ModelRunner.h"
+
+#include "crimp/Host/ScratchFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <future>
+
+using namespace llvm;
+using namespace crimp;
+
+static constexpr uint8_t kScript[] = {
+#include "run_model.py.inc"
+};
+
+/// A build keeps its environment beside bin/, and a wheel is installed into
+/// one.
+static Expected<std::string> findPython() {
+  if (const char *chosen = std::getenv("CRIMP_PYTHON"); chosen && *chosen)
+    return sys::findProgramByName(chosen) ? *sys::findProgramByName(chosen)
+                                          : chosen;
+  std::string self =
+      sys::fs::getMainExecutable(nullptr, reinterpret_cast<void *>(&runModel));
+  std::string beside = (sys::path::parent_path(sys::path::parent_path(self)) +
+                        "/venv/bin/python")
+                           .str();
+  if (sys::fs::can_execute(beside))
+    return beside;
+  if (ErrorOr<std::string> found = sys::findProgramByName("python3"))
+    return *found;
+  return createStringError(
+      "there is no python3 to run it with; set CRIMP_PYTHON");
+}
+
+static int64_t countSamples(const RunRequest &request) {
+  return request.inputs.front().type.shape.front();
+}
+
+static void writeRequest(raw_ostream &os, const RunRequest &request) {
+  os << json::Object{{"model_bytes", request.model.size()},
+                     {"runtimes", json::Array(request.runtimes)},
+                     {"samples", countSamples(request)},
+                     {"inputs", request.inputs.size()},
+                     {"outputs", request.types.size()},
+                     {"tensors", json::Array(request.tensors)},
+                     {"arena_bytes", request.arenaBytes}}
+     << "\n"
+     << toStringRef(request.model);
+  for (int64_t sample = 0; sample < countSamples(request); ++sample)
+    for (const Array &input : request.inputs)
+      os << toStringRef(input.getSample(sample));
+}
+
+static uint64_t getSampleBytes(const RunRequest &request) {
+  return sum_of(map_range(
+      request.types, [](const ArrayType &type) { return type.getBytes(); }));
+}
+
+static Expected<RunResult> readResult(StringRef response,
+                                      const RunRequest &request) {
+  auto [runtime, bytes] = response.split('\n');
+  if (bytes.size() != countSamples(request) * getSampleBytes(request))
+    return createStringError(
+        "its tensors do not have the shapes that the file states");
+  RunResult result{runtime.str(), {}};
+  for (const ArrayType &type : request.types) {
+    Array &array = result.tensors.emplace_back(Array{type, {}});
+    array.type.shape.insert(array.type.shape.begin(), countSamples(request));
+    array.bytes.reserve(array.type.getBytes());
+  }
+  while (!bytes.empty()) {
+    for (auto [type, array] : zip_equal(request.types, result.tensors)) {
+      append_range(array.bytes, bytes.take_front(type.getBytes()).bytes());
+      bytes = bytes.drop_front(type.getBytes());
+    }
+  }
+  return result;
+}
+
+static Error describeFailure(const ScratchFile &log, StringRef message) {
+  Expected<std::unique_ptr<MemoryBuffer>> text = log.read();
+  if (!text)
+    return text.takeError();
+  StringRef lines = (*text)->getBuffer().rtrim();
+  StringRef cause =
+      message.empty() ? lines.substr(lines.rfind('\n') + 1) : message;
+  return createStringError(cause +
+                           (cause.contains("is not installed")
+                                ? "; install ai-edge-litert and tflite-micro, "
+                                  "or name another Python in CRIMP_PYTHON"
+                                : ""));
+}
+
+Expected<RunResult> crimp::runModel(const RunRequest &request,
+                                    const Progress &progress) {
+  Expected<std::string> python = findPython();
+  if (!python)
+    return python.takeError();
+  ScratchFile input;
+  ScratchFile output;
+  ScratchFile log;
+  if (Error error = joinErrors(
+          input.create([&](raw_ostream &os) { writeRequest(os, request); }),
+          joinErrors(output.create(), log.create())))
+    return error;
+
+  std::string message;
+  std::future<int> status = std::async(std::launch::async, [&] {
+    return sys::ExecuteAndWait(
+        *python, {*python, "-c", toStringRef(ArrayRef(kScript))}, std::nullopt,
+        {input.getPath(), output.getPath(), log.getPath()}, 0, 0, &message);
+  });
+  const uint64_t samples = countSamples(request);
+  while (status.wait_for(std::chrono::milliseconds(250)) !=
+         std::future_status::ready)
+    if (uint64_t written = 0; !sys::fs::file_size(output.getPath(), written))
+      progress(
+          "Running the model",
+          std::min(written / std::max<uint64_t>(getSampleBytes(request), 1),
+                   samples - 1),
+          samples);
+  progress("Running the model", samples, samples);
+  if (status.get() != 0)
+    return describeFailure(log, message);
+
+  Expected<std::unique_ptr<MemoryBuffer>> response = output.read();
+  if (!response)
+    return response.takeError();
+  return readResult((*response)->getBuffer(), request);
+}

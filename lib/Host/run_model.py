@@ -1,0 +1,96 @@
+"""Runs a TFLite model on samples, for lib/Host/ModelRunner.cpp.
+
+Standard input holds a line of JSON, the model, and then each sample's inputs.
+Standard output gets the runtime's name on a line, then each sample's tensors.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+Runner = Callable[[Callable[[Any], Any]], list[Any]]
+"""Takes a function from an input's details to its value."""
+
+
+def load_litert(model: bytes, request: dict[str, Any]) -> Runner:
+    from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+    tensors = request["tensors"]
+    runtime = Interpreter(
+        model_content=model,
+        num_threads=1,
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+        experimental_preserve_all_tensors=bool(tensors),
+    )
+    runtime.allocate_tensors()
+    inputs = runtime.get_input_details()
+    wanted = tensors or [output["index"] for output in runtime.get_output_details()]
+
+    def run(read: Callable[[Any], Any]) -> list[Any]:
+        for details in inputs:
+            runtime.set_tensor(details["index"], read(details))
+        runtime.invoke()
+        return [runtime.get_tensor(index) for index in wanted]
+
+    return run
+
+
+def load_tflm(model: bytes, request: dict[str, Any]) -> Runner:
+    from tflite_micro import runtime as tflm
+
+    tensors = request["tensors"]
+    configs = tflm.InterpreterConfig
+    config = configs.kPreserveAllTensors if tensors else configs.kAllocationRecording
+    runtime = tflm.Interpreter.from_bytes(model, None, request["arena_bytes"], config)
+
+    def run(read: Callable[[Any], Any]) -> list[Any]:
+        for n in range(request["inputs"]):
+            runtime.set_input(read(runtime.get_input_details(n)), n)
+        runtime.invoke()
+        if tensors:
+            return [runtime.GetTensor(index, 0)["tensor_data"] for index in tensors]
+        return [runtime.get_output(n) for n in range(request["outputs"])]
+
+    return run
+
+
+def read_input(details: Any) -> Any:
+    import numpy as np
+
+    values = np.empty(details["shape"], details["dtype"])
+    data = sys.stdin.buffer.read(values.nbytes)
+    return np.frombuffer(data, values.dtype).reshape(values.shape)
+
+
+def main() -> None:
+    # Nothing is imported from the user's folder, and no log joins the results.
+    sys.path = [folder for folder in sys.path if folder]
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    request = json.loads(sys.stdin.buffer.readline())
+    model = sys.stdin.buffer.read(request["model_bytes"])
+    loaders = {"LiteRT": load_litert, "TensorFlow Lite Micro": load_tflm}
+    causes = []
+    for name in request["runtimes"]:
+        try:
+            run = loaders[name](model, request)
+            break
+        except ImportError as error:
+            causes.append(f"{name} is not installed for {sys.executable} ({error})")
+        except (RuntimeError, ValueError) as error:
+            causes.append(f"{name} cannot load it ({' '.join(str(error).split())})")
+    else:
+        sys.exit("; ".join(causes))
+
+    with results:
+        results.write(f"{name}\n".encode())
+        for _ in range(request["samples"]):
+            for tensor in run(read_input):
+                results.write(tensor.tobytes())
+            results.flush()
+
+
+main()
