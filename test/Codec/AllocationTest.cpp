@@ -44,8 +44,8 @@ static Tradeoff minimize(ArrayRef<Menu> menus, double price) {
 }
 
 TEST(Allocation, StaysNearTheLeastAtItsPrice) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 300; ++round) {
+  for (unsigned round = 0; round < 300; ++round) {
+    std::mt19937 random(round);
     std::vector<Menu> menus(1 + (round % 6));
     for (Menu &menu : menus) {
       menu = makeMenu(int64_t(100 + (random() % 10000)), 1);
