@@ -5,7 +5,10 @@ add_crimp_library(CrimpRuntime NO_MLIR
   DecodeFloat.cpp
   DecodeHuffman.cpp
   DecodeLut.cpp
+  DecodeLutNibbles.cpp
+  DecodeLutVectors.cpp
   DecodePrune.cpp
+  DecodePruneVectors.cpp
   Functions.cpp
   Invoke.cpp
   KeyReader.cpp

@@ -1,8 +1,11 @@
 //===- Decode.cpp - Choose a decoder from the ancillary header ------------===//
 
 #include "Decoders.h"
+#include "SmallCode.h"
 
 using namespace crimp::runtime;
+
+CRIMP_BEGIN_SMALL_CODE
 
 const char *crimp::runtime::describe(DecodeStatus status) {
   switch (status) {
@@ -27,6 +30,12 @@ const char *crimp::runtime::describe(DecodeStatus status) {
 DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
                                     const TensorLayout &layout,
                                     uint8_t *output) {
+  return decode(stream, ancillary, layout, output, Tuning::Vector);
+}
+
+DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
+                                    const TensorLayout &layout, uint8_t *output,
+                                    Tuning tuning) {
   constexpr size_t headerSize = sizeof(AncillaryHeader);
   if (ancillary.size < headerSize)
     return DecodeStatus::BadHeader;
@@ -37,7 +46,8 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
                 stream,
                 {ancillary.data + headerSize, ancillary.size - headerSize},
                 layout,
-                output};
+                output,
+                tuning};
   if (job.header.version != 1 || job.header.codecVersion != 1)
     return DecodeStatus::BadHeader;
   switch (job.header.type) {
@@ -52,3 +62,5 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
   }
   return DecodeStatus::UnknownCodec;
 }
+
+CRIMP_END_SMALL_CODE

@@ -181,7 +181,8 @@ DecodeStatus FloatDecoder::decodeLanes(Strided output, size_t count) {
   const size_t length = getLaneLength(count, 0);
   size_t done = 0;
   if constexpr (sizeof(size_t) >= sizeof(uint64_t))
-    done = decodeInStep(table, stream, positions, output, length);
+    if (job.tuning != Tuning::Plain)
+      done = decodeInStep(table, stream, positions, output, length);
 
   for (size_t lane = 0, start = 0; lane < kLaneCount; ++lane) {
     Bytes bytes{stream.data + start, load<LaneSize>(sizes, lane)};
