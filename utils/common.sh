@@ -86,3 +86,11 @@ fill_venv() {
 make_venv() {
   fill_venv "$venv" "$root/utils/requirements.txt"
 }
+
+# Sets `checkpoint` to a small public file of f32 weights.
+fetch_checkpoint() {
+  fill_venv "$build/venv-hub" "$root/utils/requirements-hub.txt"
+  # shellcheck disable=SC2034
+  checkpoint=$("$build/venv-hub/bin/hf" download --quiet \
+    sentence-transformers/all-MiniLM-L6-v2 model.safetensors)
+}

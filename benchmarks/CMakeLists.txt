@@ -1,0 +1,11 @@
+# What utils/bench-decoders runs. Nothing here is installed or built by default.
+
+add_executable(crimp-encode-records encode-records.cpp)
+target_link_libraries(crimp-encode-records PRIVATE CrimpCodec)
+
+find_package(benchmark CONFIG QUIET)
+if(benchmark_FOUND)
+  add_executable(crimp-time-decoders time-decoders.cpp)
+  target_link_libraries(crimp-time-decoders PRIVATE CrimpRuntime LLVMSupport
+    benchmark::benchmark zstd)
+endif()
