@@ -121,39 +121,47 @@ lookUpEach(const DecodeJob &job, size_t channel, Vector (&tile)[kLanes]) {
   return true;
 }
 
-/// Decodes up to 16 rows of 16 interleaved channels. Transposed, each vector
-/// has one channel, and so one table.
-CRIMP_VECTOR_CODE static CRIMP_INLINE bool lookUpTile(const DecodeJob &job,
-                                                      unsigned width,
-                                                      size_t channel,
-                                                      size_t row, size_t rows) {
+/// Decodes up to 16 rows of 32 interleaved channels, from 4-bit indices.
+/// Transposed, each vector of indices has two channels, and so two tables.
+CRIMP_VECTOR_CODE static CRIMP_INLINE bool
+lookUpTile(const DecodeJob &job, size_t channel, size_t row, size_t rows) {
   const size_t channels = job.layout.channelCount;
   const size_t first = (row * channels) + channel;
-  Vector tile[kLanes];
+  Vector pairs[kLanes];
 #pragma GCC unroll 16
   for (size_t i = 0; i < kLanes; ++i)
-    tile[i] =
-        i < rows ? unpack(job.stream, first + (i * channels), width) : Vector{};
-  transpose(tile);
-  if (!lookUpEach(job, channel, tile))
-    return false;
-  transpose(tile);
+    pairs[i] =
+        i < rows
+            ? load<Vector>(job.stream.data + ((first + (i * channels)) / 2), 0)
+            : Vector{};
+  transpose(pairs);
+  for (size_t half = 0; half < kLanes * 2; half += kLanes) {
+    Vector tile[kLanes];
 #pragma GCC unroll 16
-  for (size_t i = 0; i < kLanes; ++i)
-    if (i < rows)
-      store(job.output + first + (i * channels), 0, tile[i]);
+    for (size_t i = 0; i < kLanes; ++i)
+      tile[i] = (pairs[(half + i) / 2] >> (i % 2 == 0 ? 4 : 0)) & 15;
+    if (!lookUpEach(job, channel + half, tile))
+      return false;
+    transpose(tile);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kLanes; ++i)
+      if (i < rows)
+        store(job.output + first + half + (i * channels), 0, tile[i]);
+  }
   return true;
 }
 
-CRIMP_VECTOR_CODE static CRIMP_INLINE bool lookUpTiles(const DecodeJob job,
-                                                       unsigned width) {
+CRIMP_VECTOR_CODE static bool lookUpTiles(const DecodeJob job) {
+  constexpr size_t span = 2 * kLanes;
   const size_t channels = job.layout.channelCount;
+  if (channels < span || channels % 2 != 0)
+    return false;
   const size_t rows = job.layout.elementCount / channels;
   for (size_t row = 0; row < rows; row += kLanes) {
-    for (size_t channel = 0; channel < channels; channel += kLanes) {
+    for (size_t channel = 0; channel < channels; channel += span) {
       // The last tile overlaps the one before it.
-      if (!lookUpTile(job, width,
-                      channel + kLanes < channels ? channel : channels - kLanes,
+      if (!lookUpTile(job,
+                      channel + span < channels ? channel : channels - span,
                       row, rows - row < kLanes ? rows - row : kLanes))
         return false;
     }
@@ -161,12 +169,11 @@ CRIMP_VECTOR_CODE static CRIMP_INLINE bool lookUpTiles(const DecodeJob job,
   return true;
 }
 
-/// The usual width gets its own copy of each loop.
 CRIMP_VECTOR_CODE static bool lookUpAll(const DecodeJob &job, unsigned width) {
   const size_t channels = job.header.stride ? job.layout.channelCount : 1;
   if (job.layout.interleaved && channels > 1)
-    return width <= 4 && channels >= kLanes &&
-           (width == 4 ? lookUpTiles(job, 4) : lookUpTiles(job, width));
+    return width == 4 && lookUpTiles(job);
+  // The usual width gets a copy of its own.
   return width == 4 ? lookUpRuns(job, channels, 4)
                     : lookUpRuns(job, channels, width);
 }

@@ -16,12 +16,13 @@ namespace crimp::runtime::test {
 /// Only 64-bit processors have a path that needs more.
 constexpr size_t kMaxElements = sizeof(size_t) == 8 ? 70000 : 3000;
 constexpr size_t kCapacity = 8 * kMaxElements;
+constexpr size_t kMaxChannels = 72;
 
 // Data lies at the end of these, where a sanitizer guards it, and so has any
 // alignment.
 inline uint8_t streamMemory[kCapacity], tableMemory[kCapacity];
 inline uint8_t expectedMemory[kCapacity], actualMemory[kCapacity];
-inline int8_t zeroPointMemory[64];
+inline int8_t zeroPointMemory[kMaxChannels];
 
 class Trial {
 public:
@@ -79,7 +80,7 @@ private:
   }
 
   void chooseLayout() {
-    layout.channelCount = below(3) == 0 ? 1 : 1 + below(48);
+    layout.channelCount = below(3) == 0 ? 1 : 1 + below(kMaxChannels);
     const size_t longest = below(2) ? 40 : 2000 / layout.channelCount;
     layout.elementCount = layout.channelCount * below(longest);
     layout.elementSize = below(8) == 0 ? 1 << below(4) : 1;
