@@ -9,3 +9,8 @@ if(benchmark_FOUND)
   target_link_libraries(crimp-time-decoders PRIVATE CrimpRuntime LLVMSupport
     benchmark::benchmark zstd)
 endif()
+
+# The script builds this firmware itself. The target is for clang-tidy.
+add_library(CrimpCountInstructions OBJECT count-instructions.cpp)
+target_include_directories(CrimpCountInstructions PRIVATE
+  ${PROJECT_SOURCE_DIR}/examples/cortex-m)

@@ -13,11 +13,9 @@ extern "C" {
 
 using namespace crimp::bench;
 
-namespace {
 struct SysTick {
   uint32_t control, reload, value;
 };
-} // namespace
 
 // The linker is told where these are.
 extern volatile SysTick sysTick;
