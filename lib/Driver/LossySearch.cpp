@@ -71,13 +71,14 @@ LogicalResult LossySearch::prepare() {
     return success();
   }
 
-  auto sample = [&](ModuleOp changed,
-                    ArrayRef<Value> tensors) -> FailureOr<std::vector<Array>> {
+  auto sample =
+      [this](ModuleOp changed,
+             ArrayRef<Value> tensors) -> FailureOr<std::vector<Array>> {
     FailureOr<Model> model = input.rebuild(changed, input.getPath());
     if (failed(model))
       return failure();
-    FailureOr<RunResult> result = calibration->run(
-        *model, tensors, /*needsTflm=*/false, options.progress);
+    FailureOr<RunResult> result =
+        calibration->run(*model, tensors, /*needsTflm=*/false, {});
     if (failed(result))
       return failure();
     return std::move(result->tensors);
@@ -86,27 +87,32 @@ LogicalResult LossySearch::prepare() {
                      *module, sample, options.progress)) != nullptr);
 }
 
+LogicalResult LossySearch::compress(Trial &trial) {
+  (*trial.module)->removeAttr(TargetAttr::kAttrName);
+  if (failed(runPipeline(*trial.module, [](OpPassManager &pm) {
+        pm.addPass(createPruneBuffersPass());
+      })))
+    return failure();
+  FailureOr<Model> plain = input.rebuild(*trial.module, input.getPath());
+  if (failed(plain))
+    return failure();
+  trial.plain = std::make_unique<Model>(std::move(*plain));
+  trial.compressor = std::make_unique<Compressor>(*trial.plain, options,
+                                                  &lossless.getBefore());
+  return trial.compressor->run();
+}
+
 /// A tensor that the budgets leave unencoded would lose accuracy for nothing,
 /// so the trial is made again with it exact.
 FailureOr<Trial> LossySearch::tryPrice(double logPrice) {
   TensorSet exact;
   while (true) {
     Trial trial;
-    OwningOpRef<ModuleOp> copy = module->clone();
+    trial.module = module->clone();
     for (const std::unique_ptr<Approximation> &method : methods)
-      trial.changed.merge(method->apply(*copy, std::exp(logPrice), exact));
-    (*copy)->removeAttr(TargetAttr::kAttrName);
-    if (failed(runPipeline(*copy, [](OpPassManager &pm) {
-          pm.addPass(createPruneBuffersPass());
-        })))
-      return failure();
-    FailureOr<Model> plain = input.rebuild(*copy, input.getPath());
-    if (failed(plain))
-      return failure();
-    trial.plain = std::make_unique<Model>(std::move(*plain));
-    trial.compressor = std::make_unique<Compressor>(*trial.plain, options,
-                                                    &lossless.getBefore());
-    if (failed(trial.compressor->run()))
+      trial.changed.merge(
+          method->apply(*trial.module, std::exp(logPrice), exact));
+    if (failed(compress(trial)))
       return failure();
 
     size_t known = exact.size();
@@ -134,6 +140,24 @@ LogicalResult LossySearch::measure(Trial &trial) {
   if (succeeded(outputs))
     trial.fidelity = reference->compare(*outputs);
   return outputs;
+}
+
+/// Keeps `trial` as it is if the refined one would miss a goal.
+LogicalResult LossySearch::refine(Trial &trial) {
+  if (!calibration || trial.size() > options.maxSize.value_or(INT64_MAX))
+    return success();
+  Trial refined{trial.module->clone(), nullptr, nullptr, trial.changed,
+                std::nullopt};
+  for (const std::unique_ptr<Approximation> &method : methods)
+    if (failed(method->refine(*refined.module)))
+      return failure();
+  if (failed(compress(refined)) || failed(measure(refined)))
+    return failure();
+  if (refined.size() <= options.maxSize.value_or(INT64_MAX) &&
+      (!options.minAgreement ||
+       refined.fidelity->agreement >= *options.minAgreement))
+    trial = std::move(refined);
+  return success();
 }
 
 FailureOr<std::optional<Trial>> LossySearch::fitSize() {
@@ -238,7 +262,7 @@ FailureOr<std::optional<Trial>> LossySearch::run(LossySummary &summary) {
   Trial &trial = **result;
   if (trial.changed.empty() || trial.size() >= summary.losslessBytes)
     return std::optional<Trial>();
-  if (failed(measure(trial)))
+  if (failed(refine(trial)) || failed(measure(trial)))
     return failure();
   summary.changedTensors = int64_t(trial.changed.size());
   summary.fidelity = trial.fidelity;

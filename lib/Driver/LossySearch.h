@@ -16,6 +16,7 @@ public:
   struct Trial {
     int64_t size() const { return compressor->getAfter().fileBytes; }
 
+    mlir::OwningOpRef<mlir::ModuleOp> module;
     std::unique_ptr<Model> plain;
     std::unique_ptr<Compressor> compressor;
     TensorSet changed;
@@ -34,7 +35,9 @@ private:
   mlir::LogicalResult readSamples();
   mlir::LogicalResult prepare();
   mlir::FailureOr<Trial> tryPrice(double logPrice);
+  mlir::LogicalResult compress(Trial &trial);
   mlir::LogicalResult measure(Trial &trial);
+  mlir::LogicalResult refine(Trial &trial);
   mlir::FailureOr<std::optional<Trial>> fitSize();
   mlir::FailureOr<std::optional<Trial>> keepAgreement();
   mlir::LogicalResult sweep(std::vector<SweepPoint> &points);

@@ -11,8 +11,9 @@ using namespace crimp::tfl;
 /// A soft softmax lets classes other than the first count too.
 constexpr float kTemperature = 6;
 
-FailureOr<Activations>
-Activations::sample(ModuleOp module, ArrayRef<Value> tensors, Sampler sampler) {
+FailureOr<Activations> Activations::sample(ModuleOp module,
+                                           ArrayRef<Value> tensors,
+                                           const Sampler &sampler) {
   FailureOr<std::vector<Array>> arrays = sampler(module, tensors);
   if (failed(arrays))
     return failure();

@@ -14,7 +14,7 @@ class Activations {
 public:
   static mlir::FailureOr<Activations>
   sample(mlir::ModuleOp module, llvm::ArrayRef<mlir::Value> tensors,
-         Sampler sampler);
+         const Sampler &sampler);
 
   Index getSampleCount() const { return sampleCount; }
   /// `count` elements from `start` on.

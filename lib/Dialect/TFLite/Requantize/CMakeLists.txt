@@ -3,6 +3,7 @@ add_crimp_library(CrimpTFLiteRequantize
   Derivatives.cpp
   Gradients.cpp
   Layer.cpp
+  Moments.cpp
   Requantize.cpp
   Rounding.cpp
   Statistics.cpp

@@ -8,12 +8,10 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-constexpr int kProbes = 3;
+constexpr int kProbes = 4;
 /// Samples go to so many sums, whatever the number of threads, so that the
 /// result does not depend on it.
 constexpr Index kLanes = 4;
-/// Beyond this, the factorization takes too long.
-constexpr Index kMostCoupledChannels = 1536;
 
 BackwardPass::BackwardPass(func::FuncOp function, ArrayRef<Layer> layers,
                            const Objective &objective,
@@ -91,39 +89,39 @@ void BackwardPass::propagate(const Activations &activations, Index sample,
   }
 }
 
-std::vector<std::optional<Sensitivity>>
-BackwardPass::run(const Activations &activations,
+/// Enough that the sums have several times as many terms as coordinates.
+static Index getSketchSize(const Layer &layer, Index samples) {
+  return std::clamp<Index>(
+      8 * std::max(layer.weights.rows(), layer.weights.cols()) /
+          (samples * kProbes),
+      8, 32);
+}
+
+std::vector<std::optional<GradientMoments>>
+BackwardPass::run(const Activations &activations, ArrayRef<InputMoments> inputs,
                   const Progress &progress) const {
   const Index samples = activations.getSampleCount();
-  std::vector<std::optional<Sensitivity>> results(layers.size());
-  std::vector<Matrix> zeros(layers.size());
-  for (const Step &step : steps) {
-    if (!step.layer)
-      continue;
-    const Layer &layer = layers[*step.layer];
-    Index rows = layer.weights.rows();
-    zeros[*step.layer].setZero(
-        rows, layer.isDepthwise() || rows > kMostCoupledChannels ? 1 : rows);
-    results[*step.layer] = {zeros[*step.layer],
-                            Matrix::Zero(samples, layer.window.getPositions())};
-  }
+  std::vector<std::optional<GradientMoments>> results(layers.size());
+  for (const Step &step : steps)
+    if (step.layer && !inputs[*step.layer].runs.empty())
+      results[*step.layer].emplace(layers[*step.layer]);
 
-  std::vector<std::vector<Matrix>> sums(kLanes, zeros);
+  std::vector sums(kLanes, results);
   for (Index start = 0; start < samples; start += kLanes) {
     progress("Weighing the layers", start, samples);
     parallelFor(
         context, start, std::min(start + kLanes, samples), [&](size_t sample) {
           std::mt19937 random(sample);
-          auto add = [&](size_t layer, const Vector &gradient) {
-            Matrix &sum = sums[sample % kLanes][layer];
-            Eigen::Map<const Matrix> rows(
-                gradient.data(), gradient.size() / sum.rows(), sum.rows());
-            results[layer]->positions.row(Index(sample)) +=
-                rows.rowwise().squaredNorm();
-            if (sum.cols() == 1)
-              sum += rows.colwise().squaredNorm().transpose();
-            else
-              sum.selfadjointView<Eigen::Lower>().rankUpdate(rows.transpose());
+          std::vector<Matrix> patches(layers.size());
+          auto add = [&](size_t index, const Vector &gradient) {
+            std::optional<GradientMoments> &sum = sums[sample % kLanes][index];
+            if (!sum)
+              return;
+            if (patches[index].size() == 0)
+              patches[index] = readPatches(layers[index], activations,
+                                           Index(sample), inputs[index].mean);
+            sum->add(layers[index], patches[index], gradient,
+                     getSketchSize(layers[index], samples), random);
           };
           for (int probe = 0; probe < kProbes; ++probe)
             propagate(activations, Index(sample), random, add);
@@ -133,8 +131,8 @@ BackwardPass::run(const Activations &activations,
 
   for (auto [layer, result] : llvm::enumerate(results)) {
     for (size_t lane = 0; result && lane < kLanes; ++lane)
-      result->channels += sums[lane][layer] / float(samples * kProbes);
-    if (result && !std::isnormal(result->positions.sum()))
+      result->addScaled(*sums[lane][layer], 1 / float(samples * kProbes));
+    if (result && !std::isnormal(result->channels.cwiseAbs().sum()))
       result.reset();
   }
   return results;

@@ -4,15 +4,9 @@
 #define CRIMP_LIB_DIALECT_TFLITE_REQUANTIZE_GRADIENTS_H
 
 #include "Derivatives.h"
+#include "Moments.h"
 
 namespace crimp::tfl {
-
-struct Sensitivity {
-  /// The lower triangle of G, or its diagonal as one column.
-  Matrix channels;
-  /// The squared gradient at each position of each sample.
-  Matrix positions;
-};
 
 /// Goes back from the objective, as far as it understands the operators.
 class BackwardPass {
@@ -22,9 +16,11 @@ public:
 
   /// The tensors whose values it needs.
   llvm::SetVector<mlir::Value> getNeeds() const;
-  /// For each layer; nothing for one that it does not reach.
-  std::vector<std::optional<Sensitivity>> run(const Activations &activations,
-                                              const Progress &progress) const;
+  /// For each layer; nothing for one that it does not reach, or that has no
+  /// `inputs`.
+  std::vector<std::optional<GradientMoments>>
+  run(const Activations &activations, llvm::ArrayRef<InputMoments> inputs,
+      const Progress &progress) const;
 
 private:
   struct Step {

@@ -194,6 +194,19 @@ static void replaceContents(Value tensor, std::vector<uint8_t> bytes,
   }
 }
 
+static void writeBias(OperatorOp op, const Eigen::VectorXd &bias,
+                      const Vector &scales, BufferTable &buffers) {
+  std::vector<uint8_t> bytes(4 * bias.size());
+  for (Index row = 0; row < bias.size(); ++row) {
+    double level =
+        scales[row] > 0 ? std::nearbyint(bias[row] / scales[row]) : 0;
+    llvm::support::endian::write32le(
+        &bytes[4 * row],
+        int32_t(std::clamp<double>(level, INT32_MIN, INT32_MAX)));
+  }
+  replaceContents(op.getInput(2), std::move(bytes), scales, buffers);
+}
+
 void Layer::write(OperatorOp copy, BufferTable &buffers, const Rounded &rounded,
                   const Matrix &meanInputs) const {
   Eigen::VectorXd newBias = bias;
@@ -218,17 +231,25 @@ void Layer::write(OperatorOp copy, BufferTable &buffers, const Rounded &rounded,
       bytes[getPlace(*this, row, column)] =
           uint8_t(int8_t(factor * rounded.levels(row, column)));
   replaceContents(copy.getInput(1), std::move(bytes), newScales, buffers);
-  if (bias.size() == 0)
-    return;
+  if (bias.size() != 0)
+    writeBias(copy, newBias, inputScale * newScales, buffers);
+}
 
-  bytes.assign(4 * bias.size(), 0);
-  for (Index row = 0; row < bias.size(); ++row) {
-    double level =
-        std::nearbyint(newBias[row] / (double(inputScale) * newScales[row]));
-    llvm::support::endian::write32le(
-        &bytes[4 * row],
-        int32_t(std::clamp<double>(level, INT32_MIN, INT32_MAX)));
-  }
-  replaceContents(copy.getInput(2), std::move(bytes), inputScale * newScales,
-                  buffers);
+Matrix Layer::getRowInputs(const Eigen::RowVectorXf &patch) const {
+  if (!isDepthwise())
+    return patch;
+  Matrix inputs(weights.rows(), weights.cols());
+  for (Index row = 0; row < inputs.rows(); ++row)
+    for (Index tap = 0; tap < inputs.cols(); ++tap)
+      inputs(row, tap) = patch[(tap * depth) + (row / multiplier)];
+  return inputs;
+}
+
+void Layer::shiftBias(BufferTable &buffers,
+                      const Eigen::RowVectorXf &patch) const {
+  Matrix inputs = getRowInputs(patch);
+  Eigen::VectorXd shifted = bias;
+  for (Index row = 0; row < bias.size(); ++row)
+    shifted[row] += weights.row(row).dot(inputs.row(isDepthwise() ? row : 0));
+  writeBias(op, shifted, inputScale * scales, buffers);
 }

@@ -53,6 +53,11 @@ struct Layer {
   void write(OperatorOp copy, BufferTable &buffers, const Rounded &rounded,
              const Matrix &meanInputs) const;
 
+  /// Adds to the bias what the weights make of `patch`.
+  void shiftBias(BufferTable &buffers, const Eigen::RowVectorXf &patch) const;
+  /// What each row of a depthwise layer reads of `patch`; else `patch` itself.
+  Matrix getRowInputs(const Eigen::RowVectorXf &patch) const;
+
   OperatorOp op;
   Window window;
   /// The channels of the input, and for a depthwise layer, the rows for each.

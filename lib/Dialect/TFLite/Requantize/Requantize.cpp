@@ -1,10 +1,10 @@
 //===- Requantize.cpp - Coarser int8 weights, with no retraining ----------===//
 
+#include "Gradients.h"
 #include "Statistics.h"
 #include "mlir/IR/Threading.h"
 
 #include <deque>
-#include <mutex>
 
 namespace crimp::tfl {
 #define GEN_PASS_DEF_REQUANTIZEPASS
@@ -33,14 +33,18 @@ static std::vector<Layer> findLayers(func::FuncOp function,
 namespace {
 class Requantizer : public Approximation {
 public:
-  explicit Requantizer(ModuleOp module) : module(module), buffers(module) {
+  explicit Requantizer(ModuleOp module, Sampler sampler = nullptr,
+                       Progress progress = {})
+      : module(module), buffers(module), sampler(std::move(sampler)),
+        progress(std::move(progress)) {
     for (auto [index, op] : llvm::enumerate(getOperators(module)))
       positions[op] = index;
   }
 
   void assume();
-  LogicalResult calibrate(Sampler sampler, const Progress &progress);
+  LogicalResult calibrate();
   TensorSet apply(ModuleOp copy, double price, const TensorSet &exact) override;
+  LogicalResult refine(ModuleOp copy) override;
 
 private:
   struct Entry {
@@ -49,15 +53,17 @@ private:
     /// What the layer takes as it is, less the records that a decode adds.
     double exactBits = 0;
     LayerStatistics statistics;
+    Eigen::RowVectorXf meanPatch;
   };
 
   Entry *add(const Layer &layer, int64_t subgraph);
-  LogicalResult measureSensitivity(Entry &entry, Sampler sampler,
-                                   const Objective &objective,
+  LogicalResult measureSensitivity(Entry &entry, const Objective &objective,
                                    const Activations &original);
 
   ModuleOp module;
   BufferTable buffers;
+  Sampler sampler;
+  Progress progress;
   DenseMap<Operation *, size_t> positions;
   std::deque<Entry> entries;
 };
@@ -78,8 +84,8 @@ Requantizer::Entry *Requantizer::add(const Layer &layer, int64_t subgraph) {
       (layer.weights.array().colwise() / layer.scales.array()).round();
   double exactBits =
       std::min(countHuffmanBits(levels), 8 * double(levels.size() - records));
-  return exactBits > 0 ? &entries.emplace_back(
-                             Entry{layer, {subgraph, *index}, exactBits, {}})
+  return exactBits > 0 ? &entries.emplace_back(Entry{
+                             layer, {subgraph, *index}, exactBits, {}, {}})
                        : nullptr;
 }
 
@@ -94,7 +100,7 @@ void Requantizer::assume() {
 }
 
 /// Where no gradient arrives, rounds the layer alone and sees what that does.
-LogicalResult Requantizer::measureSensitivity(Entry &entry, Sampler sampler,
+LogicalResult Requantizer::measureSensitivity(Entry &entry,
                                               const Objective &objective,
                                               const Activations &original) {
   RoundingProblem &problem = entry.statistics.problem;
@@ -124,8 +130,7 @@ LogicalResult Requantizer::measureSensitivity(Entry &entry, Sampler sampler,
   return success();
 }
 
-LogicalResult Requantizer::calibrate(Sampler sampler,
-                                     const Progress &progress) {
+LogicalResult Requantizer::calibrate() {
   func::FuncOp function = *module.getOps<func::FuncOp>().begin();
   std::vector<Layer> layers = findLayers(function, buffers);
   Objective objective(function);
@@ -147,22 +152,24 @@ LogicalResult Requantizer::calibrate(Sampler sampler,
   if (failed(activations))
     return failure();
   objective.calibrate(*activations);
-  std::vector<std::optional<Sensitivity>> sensitivities =
-      backward.run(*activations, progress);
-
-  std::mutex mutex;
-  size_t done = 0;
-  parallelForEach(
-      module.getContext(), llvm::reverse(changeable),
-      [&](std::pair<Entry *, size_t> item) {
-        item.first->statistics = LayerStatistics::measure(
-            item.first->layer, *activations, sensitivities[item.second]);
-        std::lock_guard lock(mutex);
-        progress("Measuring the layers' inputs", ++done, changeable.size());
-      });
+  std::vector<InputMoments> inputs(layers.size());
+  parallelForEach(module.getContext(), llvm::reverse(changeable),
+                  [&](std::pair<Entry *, size_t> item) {
+                    inputs[item.second] =
+                        InputMoments::measure(item.first->layer, *activations);
+                  });
+  std::vector<std::optional<GradientMoments>> gradients =
+      backward.run(*activations, inputs, progress);
+  parallelForEach(module.getContext(), llvm::reverse(changeable),
+                  [&](std::pair<Entry *, size_t> item) {
+                    item.first->meanPatch = inputs[item.second].mean;
+                    item.first->statistics = LayerStatistics::combine(
+                        item.first->layer, inputs[item.second],
+                        gradients[item.second]);
+                  });
   for (auto [entry, index] : changeable)
-    if (!sensitivities[index] &&
-        failed(measureSensitivity(*entry, sampler, objective, *activations)))
+    if (!gradients[index] &&
+        failed(measureSensitivity(*entry, objective, *activations)))
       return failure();
   return success();
 }
@@ -192,6 +199,31 @@ TensorSet Requantizer::apply(ModuleOp copy, double price,
   return changed;
 }
 
+/// Noise that passes a ReLU shifts the mean of what follows. Each bias takes
+/// that back in turn, which needs a run of the model, so a deep one skips some.
+LogicalResult Requantizer::refine(ModuleOp copy) {
+  constexpr size_t mostRuns = 16;
+  SmallVector<OperatorOp> operators = getOperators(copy);
+  BufferTable copied(copy);
+  const size_t stride = llvm::divideCeil(entries.size(), mostRuns);
+  for (auto [index, entry] : llvm::enumerate(entries)) {
+    std::optional<Layer> layer =
+        Layer::match(operators[positions[entry.layer.op]], copied);
+    if (!sampler || !layer || layer->bias.size() == 0 ||
+        (entries.size() - 1 - index) % stride != 0 ||
+        !layer->op.getInput(0).getDefiningOp())
+      continue;
+    FailureOr<Activations> activations =
+        Activations::sample(copy, Value(layer->op.getInput(0)), sampler);
+    if (failed(activations))
+      return failure();
+    layer->shiftBias(copied,
+                     entry.meanPatch - measureMean(*layer, *activations));
+    progress("Correcting the biases", index + 1, entries.size());
+  }
+  return success();
+}
+
 std::unique_ptr<Approximation> tfl::createRequantizer(ModuleOp module) {
   auto requantizer = std::make_unique<Requantizer>(module);
   requantizer->assume();
@@ -201,10 +233,9 @@ std::unique_ptr<Approximation> tfl::createRequantizer(ModuleOp module) {
 std::unique_ptr<Approximation>
 tfl::createRequantizer(ModuleOp module, Sampler sample,
                        const Progress &progress) {
-  auto requantizer = std::make_unique<Requantizer>(module);
-  return succeeded(requantizer->calibrate(sample, progress))
-             ? std::move(requantizer)
-             : nullptr;
+  auto requantizer =
+      std::make_unique<Requantizer>(module, std::move(sample), progress);
+  return succeeded(requantizer->calibrate()) ? std::move(requantizer) : nullptr;
 }
 
 namespace {

@@ -6,20 +6,6 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-/// Longer rows are cut into runs, between which no error is passed.
-constexpr Index kLongestRun = 2048;
-
-/// The start and the length of each run of columns.
-static SmallVector<std::pair<Index, Index>> getRuns(const Layer &layer) {
-  const Index columns = layer.weights.cols();
-  const Index count = llvm::divideCeilSigned(columns, kLongestRun);
-  SmallVector<std::pair<Index, Index>> runs;
-  for (Index i = 0; i < count; ++i)
-    runs.emplace_back(i * columns / count,
-                      ((i + 1) * columns / count) - (i * columns / count));
-  return runs;
-}
-
 static RoundingProblem startProblem(const Layer &layer) {
   RoundingProblem problem;
   problem.weights = layer.weights;
@@ -44,7 +30,7 @@ static Matrix getPriorCovariance(const Layer &layer, Index start, Index size) {
   // The mean of what a ReLU gives is far from zero.
   Value input = OperatorOp(layer.op).getInput(0);
   const float common =
-      input.getDefiningOp() && getScaleAndZeroPoint(input).second == -128 ? 0.5F
+      input.getDefiningOp() && getScaleAndZeroPoint(input).second == -128 ? 1
                                                                           : 0;
   const Index depth = layer.isDepthwise() ? 1 : layer.depth;
   const Index width = layer.window.getWidth();
@@ -72,101 +58,16 @@ LayerStatistics LayerStatistics::assume(const Layer &layer) {
     for (auto [start, size] : getRuns(layer))
       problem.columns.push_back(
           Metric::factor(getPriorCovariance(layer, start, size)));
+  // A large layer has more weights to spare than a small one.
   float whole = problem.rows.cost.dot(layer.weights.rowwise().squaredNorm());
-  problem.rows.cost /= std::max(whole, 1e-20F);
+  problem.rows.cost /= std::max(whole, 1e-20F) *
+                       std::pow(float(layer.weights.size()) / 10000, 0.2F);
   return {std::move(problem), {}};
 }
 
 //===----------------------------------------------------------------------===//
 // With calibration
 //===----------------------------------------------------------------------===//
-
-namespace {
-/// A random choice of the patches that a layer read, each with a weight.
-class Patches {
-public:
-  Patches(const Layer &layer, const Activations &activations,
-          const std::optional<Sensitivity> &sensitivity)
-      : layer(layer), activations(activations) {
-    const Index total =
-        activations.getSampleCount() * layer.window.getPositions();
-    const Index wanted = std::max<Index>(
-        12800, 20 * std::min(layer.weights.cols(), kLongestRun));
-    std::mt19937_64 random(total);
-    for (Index i = 0; i < total; ++i)
-      if (Index(random() % total) < wanted)
-        chosen.push_back(i);
-
-    const float gradientShare = 0.7F;
-    weights.setConstant(Index(chosen.size()), 1 - gradientShare);
-    const float mean = sensitivity ? sensitivity->positions.mean() : 0;
-    for (Index i = 0; sensitivity && i < weights.size(); ++i)
-      weights[i] +=
-          gradientShare * sensitivity->positions.data()[chosen[i]] / mean;
-    weights /= weights.sum();
-  }
-
-  /// Calls `visit(patches, weights)` on a few at a time, a patch in each row.
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    constexpr Index chunk = 512;
-    const Window &window = layer.window;
-    Value input = OperatorOp(layer.op).getInput(0);
-    Matrix patches;
-    for (Index start = 0; start < weights.size(); start += chunk) {
-      patches.setZero(std::min(chunk, weights.size() - start),
-                      window.getTaps() * layer.depth);
-      for (Index i = 0; i < patches.rows(); ++i) {
-        auto [sample, position] =
-            std::div(chosen[start + i], window.getPositions());
-        for (Index tap = 0; tap < window.getTaps(); ++tap)
-          if (Index pixel = window.getPixel(position, tap); pixel >= 0)
-            activations.read(input, sample, pixel * layer.depth, layer.depth,
-                             &patches(i, tap * layer.depth));
-      }
-      visit(patches, weights.segment(start, patches.rows()));
-    }
-  }
-
-  Index size() const { return weights.size(); }
-
-private:
-  const Layer &layer;
-  const Activations &activations;
-  std::vector<Index> chosen;
-  Vector weights;
-};
-} // namespace
-
-/// The covariance about `mean` of each run, or of each input channel's taps.
-static std::vector<Matrix> measureCovariances(const Layer &layer,
-                                              const Patches &all,
-                                              const Eigen::RowVectorXf &mean) {
-  const Index taps = layer.window.getTaps();
-  SmallVector<std::pair<Index, Index>> runs = getRuns(layer);
-  if (layer.isDepthwise())
-    runs.assign(layer.depth, {0, taps});
-  std::vector<Matrix> forms;
-  for (Index size : llvm::make_second_range(runs))
-    forms.emplace_back(Matrix::Zero(size, size));
-
-  Matrix part;
-  all.forEach([&](Matrix &patches, const Vector &weights) {
-    patches.rowwise() -= mean;
-    patches.array().colwise() *= weights.array().sqrt();
-    for (auto [index, form] : llvm::enumerate(forms)) {
-      if (layer.isDepthwise())
-        part =
-            patches(Eigen::all, Eigen::seqN(Index(index), taps, layer.depth));
-      else
-        part = patches.middleCols(runs[index].first, runs[index].second);
-      Eigen::Map<const Matrix> rows(part.data(), part.rows(), part.cols());
-      form.template selfadjointView<Eigen::Lower>().rankUpdate(
-          rows.transpose());
-    }
-  });
-  return forms;
-}
 
 /// Few samples leave directions unseen, so the form is drawn to its diagonal.
 static Metric factorChannels(Matrix channels) {
@@ -180,41 +81,54 @@ static Metric factorChannels(Matrix channels) {
   return Metric::factor(channels);
 }
 
+/// Mixes into `form` the weights' part of `gradients`, at the same trace.
+/// Returns the shift of the mean that leaves least for the weights to make up
+/// for.
+static Eigen::RowVectorXf mixInGradients(Matrix &form, const Matrix &gradients,
+                                         bool hasBias) {
+  const float share = 0.8F;
+  const Index size = form.rows();
+  const float trace = gradients.diagonal().head(size).sum();
+  if (!std::isnormal(trace))
+    return Eigen::RowVectorXf::Zero(size);
+  const float factor = share * form.trace() / trace;
+  form = ((1 - share) * form) + (factor * gradients.topLeftCorner(size, size));
+  if (!hasBias)
+    return Eigen::RowVectorXf::Zero(size);
+
+  Eigen::RowVectorXf coupling = factor * gradients.row(size).head(size);
+  Eigen::RowVectorXf shift =
+      coupling / ((1 - share) + (factor * gradients(size, size)));
+  form -= coupling.transpose().lazyProduct(shift);
+  return shift;
+}
+
 LayerStatistics
-LayerStatistics::measure(const Layer &layer, const Activations &activations,
-                         const std::optional<Sensitivity> &sensitivity) {
-  Patches all(layer, activations, sensitivity);
-  // Only a bias can make up for the mean.
-  Eigen::RowVectorXf mean =
-      Eigen::RowVectorXf::Zero(layer.window.getTaps() * layer.depth);
-  if (layer.bias.size() != 0)
-    all.forEach([&](const Matrix &patches, const Vector &weights) {
-      for (Index i = 0; i < patches.rows(); ++i)
-        mean += weights[i] * patches.row(i);
-    });
-  std::vector<Matrix> forms = measureCovariances(layer, all, mean);
-
+LayerStatistics::combine(const Layer &layer, const InputMoments &inputs,
+                         const std::optional<GradientMoments> &gradients) {
   // Rounding gives every input some variance, even one that never changed.
-  double variance = layer.inputScale * layer.inputScale / 12;
-  for (const Matrix &form : forms)
-    variance += form.diagonal().mean() / double(forms.size());
-  const double damping = all.size() < 4 * forms.front().rows() ? 0.1F : 0.01F;
+  float variance = layer.inputScale * layer.inputScale / 12;
+  for (const Matrix &form : inputs.runs)
+    variance += form.diagonal().mean() / float(inputs.runs.size());
+  const float damping =
+      variance * (layer.window.getPositions() == 1 ? 0.1F : 0.01F);
 
-  LayerStatistics result{startProblem(layer), mean};
-  for (Matrix &form : forms) {
-    form.diagonal().array() += float(damping * variance);
-    result.problem.columns.insert(result.problem.columns.end(),
-                                  std::max<Index>(layer.multiplier, 1),
-                                  Metric::factor(form));
+  LayerStatistics result{startProblem(layer), layer.getRowInputs(inputs.mean)};
+  for (auto [index, run] : llvm::enumerate(getRuns(layer))) {
+    const Index row = layer.isDepthwise() ? Index(index) : 0;
+    Matrix form = inputs.runs[index];
+    if (gradients)
+      result.meanInputs.row(row).segment(run.first, run.second) +=
+          mixInGradients(form, gradients->runs[index], layer.bias.size() != 0);
+    form.diagonal().array() += damping;
+    // The channels' form holds the whole size of the gradient.
+    if (gradients)
+      form /= layer.isDepthwise()
+                  ? inputs.runs[index].trace() + (damping * float(run.second))
+                  : variance * float(layer.weights.cols());
+    result.problem.columns.push_back(Metric::factor(form));
   }
-  if (layer.isDepthwise()) {
-    result.meanInputs.resize(layer.weights.rows(), layer.weights.cols());
-    for (Index row = 0; row < layer.weights.rows(); ++row)
-      for (Index tap = 0; tap < layer.weights.cols(); ++tap)
-        result.meanInputs(row, tap) =
-            mean[(tap * layer.depth) + (row / layer.multiplier)];
-  }
-  if (sensitivity)
-    result.problem.rows = factorChannels(sensitivity->channels);
+  if (gradients)
+    result.problem.rows = factorChannels(gradients->channels);
   return result;
 }

@@ -3,18 +3,18 @@
 #ifndef CRIMP_LIB_DIALECT_TFLITE_REQUANTIZE_STATISTICS_H
 #define CRIMP_LIB_DIALECT_TFLITE_REQUANTIZE_STATISTICS_H
 
-#include "Gradients.h"
+#include "Moments.h"
 
 namespace crimp::tfl {
 
 struct LayerStatistics {
   /// With no data: neighbouring pixels are alike, and so are the channels after
-  /// a ReLU. Every layer matters as much as any other.
+  /// a ReLU. Layers matter about equally.
   static LayerStatistics assume(const Layer &layer);
-  /// Without `sensitivity`, the error has an arbitrary scale.
-  static LayerStatistics measure(const Layer &layer,
-                                 const Activations &activations,
-                                 const std::optional<Sensitivity> &sensitivity);
+  /// Without `gradients`, the error has an arbitrary scale.
+  static LayerStatistics
+  combine(const Layer &layer, const InputMoments &inputs,
+          const std::optional<GradientMoments> &gradients);
 
   RoundingProblem problem;
   /// As `Layer::write` takes them.

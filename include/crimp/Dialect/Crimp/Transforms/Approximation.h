@@ -24,6 +24,12 @@ public:
   /// changed.
   virtual TensorSet apply(mlir::ModuleOp copy, double price,
                           const TensorSet &exact) = 0;
+
+  /// Improves a result of `apply` in ways that are too slow for every trial,
+  /// and that leave its size about the same.
+  virtual mlir::LogicalResult refine(mlir::ModuleOp copy) {
+    return mlir::success();
+  }
 };
 
 /// Gives each float weight that the target can decode a few distinct values.

@@ -16,7 +16,7 @@ namespace crimp::tfl {
 
 /// Runs a model on the calibration inputs, on a real runtime. Gives each of the
 /// main graph's `tensors`, with a first axis of samples.
-using Sampler = llvm::function_ref<mlir::FailureOr<std::vector<Array>>(
+using Sampler = std::function<mlir::FailureOr<std::vector<Array>>(
     mlir::ModuleOp module, llvm::ArrayRef<mlir::Value> tensors)>;
 
 /// For int8 convolutions and fully connected layers. It assumes the same
