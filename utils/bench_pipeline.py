@@ -12,9 +12,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+from bench_common import at_least
 
 REQUESTS = 400
 ROUNDS = 5
+TARGET = 1.6
 DTYPES = {"i8": np.int8, "ui8": np.uint8, "i16": np.int16, "f32": np.float32}
 
 
@@ -78,9 +80,10 @@ def main() -> None:
     tools, model = map(Path, sys.argv[1:])
     with tempfile.TemporaryDirectory() as folder:
         rates = measure(tools, model, Path(folder))
+    ratio = rates[2] / rates[1]
     print(
         f"{model.stem}: {rates[1]:.0f} requests a second in one stage, "
-        f"{rates[2]:.0f} in two: {rates[2] / rates[1]:.2f} times"
+        f"{rates[2]:.0f} in two: {ratio:.2f} times ({at_least(ratio, TARGET)})"
     )
 
 
