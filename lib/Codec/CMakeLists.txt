@@ -6,6 +6,7 @@ add_crimp_library(CrimpCodec NO_MLIR
   Histogram.cpp
   Huffman.cpp
   KMeans.cpp
+  LinkEstimate.cpp
   Lut.cpp
   Palette.cpp
   PlaneCode.cpp

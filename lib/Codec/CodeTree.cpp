@@ -2,14 +2,12 @@
 
 #include "CodeTree.h"
 
+#include "crimp/Codec/Huffman.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <numeric>
 
 using namespace crimp;
-
-/// A leaf entry counts its bits in four bits.
-constexpr unsigned kMaxTableWidth = 15;
 
 /// Huffman's code lengths for weights in descending order.
 static std::vector<unsigned> getCodeLengths(llvm::ArrayRef<uint64_t> weights) {
@@ -63,7 +61,7 @@ static std::vector<size_t> countLeaves(llvm::ArrayRef<uint64_t> counts,
   return leaves;
 }
 
-CodeTree::CodeTree(std::vector<size_t> leavesAtDepth)
+CodeTree::CodeTree(std::vector<size_t> leavesAtDepth, unsigned minRootWidth)
     : leaves(std::move(leavesAtDepth)), firstRank(leaves.size()),
       widths(leaves.size()) {
   std::exclusive_scan(leaves.begin(), leaves.end(), firstRank.begin(),
@@ -79,7 +77,7 @@ CodeTree::CodeTree(std::vector<size_t> leavesAtDepth)
       unsigned bestWidth = 0;
       size_t first = inner;
       size_t last = inner + 1;
-      for (unsigned width = 1; width <= kMaxTableWidth && first < last;
+      for (unsigned width = 1; width <= HuffmanCode::kMaxWidth && first < last;
            ++width) {
         size_t skipped = leaves[depth + width];
         first = std::max(2 * first, skipped) - skipped;
@@ -87,7 +85,7 @@ CodeTree::CodeTree(std::vector<size_t> leavesAtDepth)
         const std::vector<size_t> &below = entriesBefore[depth + width];
         size_t total = (size_t{1} << width) + below[last] - below[first];
         // On a tie the wider table wins, since it takes fewer look-ups.
-        if (total <= best) {
+        if (total <= best || (depth == 0 && width <= minRootWidth)) {
           best = total;
           bestWidth = width;
         }
@@ -106,7 +104,8 @@ uint64_t CodeTree::countBits(llvm::ArrayRef<uint64_t> countsBeforeRank) const {
   return bits;
 }
 
-CodeTree CodeTree::build(llvm::ArrayRef<uint64_t> counts, unsigned entryBits) {
+CodeTree CodeTree::build(llvm::ArrayRef<uint64_t> counts, unsigned entryBits,
+                         unsigned minRootWidth) {
   assert(counts.size() >= 2 && llvm::is_sorted(counts, std::greater<>()));
   std::vector<uint64_t> countsBeforeRank(counts.size() + 1);
   std::partial_sum(counts.begin(), counts.end(), countsBeforeRank.begin() + 1);
@@ -114,12 +113,12 @@ CodeTree CodeTree::build(llvm::ArrayRef<uint64_t> counts, unsigned entryBits) {
     return tree.countBits(countsBeforeRank) + (tree.entryCount * entryBits);
   };
 
-  CodeTree best(countLeaves(counts, 0, 0));
+  CodeTree best(countLeaves(counts, 0, 0), minRootWidth);
   for (unsigned groupBits = 1; groupBits <= 4; ++groupBits) {
     // Symbols that do not fill a run go at one end or at the other.
     size_t leftOver = counts.size() % (size_t{1} << groupBits);
     for (size_t singles : {size_t{0}, leftOver}) {
-      CodeTree tree(countLeaves(counts, groupBits, singles));
+      CodeTree tree(countLeaves(counts, groupBits, singles), minRootWidth);
       if (getCost(tree) < getCost(best))
         best = std::move(tree);
     }

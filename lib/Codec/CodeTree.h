@@ -21,8 +21,10 @@ public:
   };
 
   /// Finds the tree that minimises code bits plus `entryBits` for each table
-  /// entry. Takes at least two `counts`, in descending order.
-  static CodeTree build(llvm::ArrayRef<uint64_t> counts, unsigned entryBits);
+  /// entry. Takes at least two `counts`, in descending order. The root table
+  /// is at least `minRootWidth` wide, or else holds the whole tree.
+  static CodeTree build(llvm::ArrayRef<uint64_t> counts, unsigned entryBits,
+                        unsigned minRootWidth);
 
   bool isLeaf(Node node) const { return node.index < leaves[node.depth]; }
   size_t getRank(Node leaf) const { return firstRank[leaf.depth] + leaf.index; }
@@ -36,7 +38,7 @@ public:
 
 private:
   /// Takes the number of leaves at each depth.
-  explicit CodeTree(std::vector<size_t> leavesAtDepth);
+  CodeTree(std::vector<size_t> leavesAtDepth, unsigned minRootWidth);
 
   uint64_t countBits(llvm::ArrayRef<uint64_t> countsBeforeRank) const;
 

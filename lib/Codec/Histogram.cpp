@@ -2,16 +2,40 @@
 
 #include "crimp/Codec/Huffman.h"
 
+#include <array>
 #include <cmath>
 
 using namespace crimp;
 
-Histogram::Histogram(const TensorView &tensor)
-    : elementSize(tensor.layout.elementSize) {
-  assert(elementSize <= 2 && "too many possible values");
-  std::vector<uint64_t> counts(size_t{1} << (8 * elementSize));
+/// Counts in four lanes, so that a run of one value waits on no single counter.
+static std::vector<uint64_t> countBytes(llvm::ArrayRef<uint8_t> bytes) {
+  constexpr size_t laneCount = 4;
+  std::array<std::array<uint64_t, 256>, laneCount> lanes = {};
+  for (; bytes.size() >= laneCount; bytes = bytes.drop_front(laneCount))
+    for (size_t lane = 0; lane < laneCount; ++lane)
+      ++lanes[lane][bytes[lane]];
+  std::vector<uint64_t> counts(256);
+  for (uint8_t byte : bytes)
+    ++counts[byte];
+  for (const auto &lane : lanes)
+    for (size_t symbol = 0; symbol < lane.size(); ++symbol)
+      counts[symbol] += lane[symbol];
+  return counts;
+}
+
+static std::vector<uint64_t> countValues(const TensorView &tensor) {
+  assert(tensor.layout.elementSize <= 2 && "too many possible values");
+  if (tensor.layout.elementSize == 1)
+    return countBytes(tensor.bytes.take_front(tensor.layout.elementCount));
+  std::vector<uint64_t> counts(size_t{1} << 16);
   for (size_t i = 0; i < tensor.layout.elementCount; ++i)
     ++counts[tensor[i]];
+  return counts;
+}
+
+Histogram::Histogram(const TensorView &tensor)
+    : elementSize(tensor.layout.elementSize) {
+  std::vector<uint64_t> counts = countValues(tensor);
   for (size_t symbol = 0; symbol < counts.size(); ++symbol)
     if (counts[symbol] != 0)
       bins.push_back({uint16_t(symbol), counts[symbol]});

@@ -13,7 +13,8 @@
 using namespace crimp;
 
 /// int8 takes 2-byte entries, whose links reach far enough for any tree of 256
-/// leaves: even one-bit tables need only 510 entries.
+/// leaves: even one-bit tables need only 510 entries, and the links of a wide
+/// root lie at its end.
 static size_t getEntrySize(size_t elementSize) { return 2 * elementSize; }
 
 static uint32_t makeEntry(size_t elementSize, bool leaf, unsigned count,
@@ -67,7 +68,7 @@ private:
   llvm::ArrayRef<size_t> wordOfRank;
 };
 
-HuffmanCode::HuffmanCode(const Histogram &histogram)
+HuffmanCode::HuffmanCode(const Histogram &histogram, unsigned minRootWidth)
     : elementSize(histogram.getElementSize()) {
   llvm::ArrayRef<Histogram::Bin> bins = histogram.getBins();
   assert(!bins.empty() && "nothing to encode");
@@ -87,7 +88,8 @@ HuffmanCode::HuffmanCode(const Histogram &histogram)
   auto counts = llvm::map_to_vector(
       wordOfRank, [&](size_t word) { return bins[word].count; });
 
-  CodeTree tree = CodeTree::build(counts, 8 * getEntrySize(elementSize));
+  CodeTree tree =
+      CodeTree::build(counts, 8 * getEntrySize(elementSize), minRootWidth);
   rootWidth = tree.getTableWidth({});
   HuffmanTableWriter(*this, tree, wordOfRank).appendTable({}, 0);
 }
@@ -154,9 +156,13 @@ std::vector<uint8_t> HuffmanCode::encodeStream(const TensorView &tensor) const {
   for (const Word &word : words)
     wordOfSymbol[word.symbol] = word;
   BitWriter stream(getStreamSize(tensor, *bits));
-  for (size_t i = 0; i < tensor.layout.elementCount; ++i) {
-    const Word &word = wordOfSymbol[tensor[i]];
-    stream.write(word.bits, word.length);
-  }
+  auto write = [&](size_t symbol) {
+    stream.write(wordOfSymbol[symbol].bits, wordOfSymbol[symbol].length);
+  };
+  if (elementSize == 1)
+    llvm::for_each(tensor.bytes.take_front(tensor.layout.elementCount), write);
+  else
+    for (size_t i = 0; i < tensor.layout.elementCount; ++i)
+      write(tensor[i]);
   return std::move(stream).finish();
 }

@@ -4,45 +4,125 @@
 
 #include "Writers.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <array>
 
 using namespace crimp;
+using llvm::ArrayRef;
+using llvm::support::endian::read64be;
+using llvm::support::endian::read64le;
+using llvm::support::endian::write64be;
+
+constexpr size_t kByteValues = 256;
 
 namespace {
-/// Remembers recent look-ups, since a table holds few values and a tensor many.
-class IndexCache {
-public:
-  /// Returns the index of `value` in a table, from `search()` on a miss.
-  template <typename Search>
-  unsigned find(size_t table, uint64_t value, Search search) {
-    uint64_t hash = (value + (table << 8)) * 0x9E3779B97F4A7C15;
-    Slot &slot = slots[hash >> (64 - kBits)];
-    if (slot.table != table || slot.value != value)
-      slot = {value, uint32_t(table), unsigned(search())};
-    return slot.index;
+/// The elements that one table serves.
+struct Run {
+  Run(const ElementLayout &layout, size_t table, size_t tableCount)
+      : count(layout.elementCount / tableCount),
+        first(layout.channelAxis == 0 ? table * count : table),
+        step(layout.channelAxis == 0 ? 1 : tableCount) {}
+
+  template <typename Visit>
+  void forEach(Visit visit) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i)
+      visit(first + (i * step));
   }
 
+  size_t count;
+  size_t first;
+  size_t step;
+};
+
+/// Numbers values in the order that they come. LLVM's maps reserve two keys.
+class Numbering {
+public:
+  /// Takes at most one value more than a table holds.
+  unsigned get(uint64_t value) {
+    size_t slot = (value * 0x9E3779B97F4A7C15) >> (64 - kBits);
+    while (slots[slot] != 0 && values[slots[slot] - 1] != value)
+      slot = (slot + 1) % slots.size();
+    if (slots[slot] == 0) {
+      values.push_back(value);
+      slots[slot] = values.size();
+    }
+    return slots[slot] - 1;
+  }
+
+  ArrayRef<uint64_t> getValues() const { return values; }
+
 private:
-  struct Slot {
-    uint64_t value = 0;
-    uint32_t table = ~0U;
-    unsigned index = 0;
-  };
   static constexpr unsigned kBits = 10;
-  std::array<Slot, size_t{1} << kBits> slots;
+  /// A value's number plus one, or 0.
+  std::array<uint16_t, size_t{1} << kBits> slots = {};
+  llvm::SmallVector<uint64_t, kByteValues + 1> values;
 };
 } // namespace
 
-template <typename Visit>
-bool LutCode::forEachElement(Visit visit) const {
-  runtime::ChannelCursor cursor(tensor.layout.forRuntime());
-  bool oneTable = tables.size() == 1;
-  for (size_t i = 0; i < tensor.layout.elementCount; ++i, cursor.advance())
-    if (!visit(oneTable ? 0 : cursor.channel(), tensor[i]))
-      return false;
-  return true;
+static void appendDistinctBytes(const uint8_t *bytes, Run run,
+                                std::vector<uint64_t> &values) {
+  std::array<uint8_t, kByteValues> seen = {};
+  run.forEach([&](size_t i) { seen[bytes[i]] = 1; });
+  for (size_t base = 0; base < kByteValues; base += 64) {
+    // The product gathers the low bits of eight bytes in its top byte.
+    uint64_t mask = 0;
+    for (size_t i = 0; i < 64; i += 8)
+      mask |= ((read64le(&seen[base + i]) * 0x0102040810204080) >> 56) << i;
+    for (; mask != 0; mask &= mask - 1)
+      values.push_back(base + llvm::countr_zero(mask));
+  }
+}
+
+/// Appends the values of `run` in ascending order, or some more than `limit`.
+static void appendDistinct(const TensorView &tensor, Run run, size_t limit,
+                           std::vector<uint64_t> &values) {
+  if (tensor.layout.elementSize == 1)
+    return appendDistinctBytes(tensor.bytes.data(), run, values);
+  Numbering numbering;
+  for (size_t i = 0; i < run.count; ++i)
+    if (numbering.get(tensor[run.first + (i * run.step)]) >= limit)
+      break;
+  llvm::append_range(values, numbering.getValues());
+  std::sort(values.end() - ptrdiff_t(numbering.getValues().size()),
+            values.end());
+}
+
+static void findIndices(const TensorView &tensor, Run run,
+                        ArrayRef<uint64_t> table, uint8_t *indices) {
+  if (tensor.layout.elementSize == 1) {
+    std::array<uint8_t, kByteValues> indexOf = {};
+    for (auto [index, value] : llvm::enumerate(table))
+      indexOf[value] = index;
+    const uint8_t *bytes = tensor.bytes.data();
+    return run.forEach([&](size_t i) { indices[i] = indexOf[bytes[i]]; });
+  }
+  Numbering numbering;
+  for (uint64_t value : table)
+    numbering.get(value);
+  run.forEach([&](size_t i) { indices[i] = numbering.get(tensor[i]); });
+}
+
+/// Packs `indices`, which come in whole groups of eight, into `size` bytes.
+static std::vector<uint8_t> pack(ArrayRef<uint8_t> indices, unsigned width,
+                                 size_t size) {
+  std::vector<uint8_t> stream(size + 8);
+  uint8_t *next = stream.data();
+  for (size_t i = 0; i < indices.size(); i += 8, next += width) {
+    // Each step closes the gaps between neighbouring fields.
+    uint64_t bits = read64be(indices.data() + i);
+    auto join = [&](uint64_t low, unsigned count) {
+      bits = (bits & low) | ((bits & ~low) >> (count * (8 - width)));
+    };
+    join(0x00FF00FF00FF00FF, 1);
+    join(0x0000FFFF0000FFFF, 2);
+    join(0x00000000FFFFFFFF, 4);
+    write64be(next, bits << (8 * (8 - width)));
+  }
+  stream.resize(size);
+  return stream;
 }
 
 llvm::Expected<LutCode> LutCode::build(const TensorView &tensor,
@@ -50,25 +130,18 @@ llvm::Expected<LutCode> LutCode::build(const TensorView &tensor,
   // The stride between tables is stored in a byte.
   const size_t maxValues =
       size_t{1} << std::min(maxWidth, perChannel ? kMaxWidth : kByteWidth);
+  size_t tableCount = perChannel ? tensor.layout.channelCount : 1;
   LutCode code(tensor);
-  code.tables.resize(perChannel ? tensor.layout.channelCount : 1);
-
-  IndexCache seen;
-  bool fits = code.forEachElement([&](size_t index, uint64_t value) {
-    seen.find(index, value, [&] {
-      std::vector<uint64_t> &table = code.tables[index];
-      auto position = llvm::lower_bound(table, value);
-      if (position == table.end() || *position != value)
-        table.insert(position, value);
-      code.valueCount = std::max(code.valueCount, table.size());
-      return 0;
-    });
-    return code.valueCount <= maxValues;
-  });
-  if (!fits)
-    return llvm::createStringError("%s has more than %zu distinct values",
-                                   code.tables.size() > 1 ? "a channel" : "it",
-                                   maxValues);
+  for (size_t table = 0; table < tableCount; ++table) {
+    appendDistinct(tensor, Run(tensor.layout, table, tableCount), maxValues,
+                   code.values);
+    code.starts.push_back(code.values.size());
+    code.valueCount = std::max(code.valueCount, code.getTable(table).size());
+    if (code.valueCount > maxValues)
+      return llvm::createStringError("%s has more than %zu distinct values",
+                                     tableCount > 1 ? "a channel" : "it",
+                                     maxValues);
+  }
   return code;
 }
 
@@ -79,7 +152,7 @@ unsigned LutCode::getMinWidth() const {
 EncodedSize LutCode::getSize(unsigned width) const {
   return {llvm::divideCeil(tensor.layout.elementCount * width, 8),
           sizeof(runtime::AncillaryHeader) +
-              (tables.size() * valueCount * tensor.layout.elementSize)};
+              (getTableCount() * valueCount * tensor.layout.elementSize)};
 }
 
 Encoded LutCode::encode(unsigned width) const {
@@ -88,27 +161,25 @@ Encoded LutCode::encode(unsigned width) const {
 
   // The kernel takes its channels from the tensor's quantization and ignores
   // the axis in the header, so only a zero stride makes channels share a table.
-  bool oneTable = tables.size() == 1;
+  bool oneTable = getTableCount() == 1;
   runtime::AncillaryHeader header;
   header.type = runtime::DecodeType::Lut;
   unsigned axis = oneTable ? runtime::kLutNoAxis : layout.channelAxis;
   header.parameters = (axis << runtime::kLutAxisShift) | width;
   header.stride = oneTable && layout.channelCount > 1 ? 0 : valueCount;
 
+  EncodedSize size = getSize(width);
   std::vector<uint8_t> ancillary = startAncillary(header);
-  for (const std::vector<uint64_t> &table : tables)
-    for (size_t i = 0; i < valueCount; ++i)
-      appendLittleEndian(ancillary, i < table.size() ? table[i] : 0,
-                         layout.elementSize);
-
-  BitWriter stream(getSize(width).stream);
-  IndexCache indices;
-  forEachElement([&](size_t index, uint64_t value) {
-    auto search = [&] {
-      return llvm::lower_bound(tables[index], value) - tables[index].begin();
-    };
-    stream.write(indices.find(index, value, search), width);
-    return true;
-  });
-  return {std::move(stream).finish(), std::move(ancillary)};
+  ancillary.reserve(size.ancillary);
+  std::vector<uint8_t> indices(llvm::alignTo(layout.elementCount, 8));
+  for (size_t index = 0; index < getTableCount(); ++index) {
+    ArrayRef<uint64_t> table = getTable(index);
+    size_t end = ancillary.size() + (valueCount * layout.elementSize);
+    for (uint64_t value : table)
+      appendLittleEndian(ancillary, value, layout.elementSize);
+    ancillary.resize(end);
+    findIndices(tensor, Run(layout, index, getTableCount()), table,
+                indices.data());
+  }
+  return {pack(indices, width, size.stream), std::move(ancillary)};
 }

@@ -3,6 +3,7 @@
 #include "crimp/Codec/Prune.h"
 
 #include "Writers.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace crimp;
@@ -25,7 +26,12 @@ static size_t getMaskSize(const TensorView &tensor) {
 
 EncodedSize crimp::getPrunedSize(const TensorView &tensor) {
   size_t kept = 0;
-  forEachElement(tensor, [&](uint64_t, bool isKept) { kept += isKept; });
+  // The planner asks this of every tensor, so the usual kind has a vector loop.
+  if (tensor.layout.elementSize == 1 && tensor.layout.zeroPoints.empty())
+    kept = llvm::count_if(tensor.bytes.take_front(tensor.layout.elementCount),
+                          [](uint8_t byte) { return byte != 0; });
+  else
+    forEachElement(tensor, [&](uint64_t, bool isKept) { kept += isKept; });
   return {getMaskSize(tensor), sizeof(runtime::AncillaryHeader) +
                                    (kept * tensor.layout.elementSize)};
 }

@@ -19,13 +19,12 @@ constexpr size_t kWindow = 64;
 namespace {
 struct Group {
   Group(Histogram sum, std::vector<size_t> members, size_t tableOverhead)
-      : sum(std::move(sum)), shared{HuffmanCode(this->sum), std::move(members)},
-        entropyBytes(this->sum.getEntropyBits() / 8),
+      : shared{HuffmanCode(sum), std::move(sum), std::move(members)},
+        entropyBytes(shared.sum.getEntropyBits() / 8),
         tableBytes(double(shared.code.getAncillarySize() + tableOverhead)),
         bytes(tableBytes +
-              (double(shared.code.countBits(this->sum).value_or(0)) / 8)) {}
+              (double(shared.code.countBits(shared.sum).value_or(0)) / 8)) {}
 
-  Histogram sum;
   SharedCode shared;
   double entropyBytes;
   double tableBytes;
@@ -66,8 +65,8 @@ private:
 
 /// The bytes that one code for both groups should save, judged by entropy.
 static double estimateGain(const Group &a, const Group &b) {
-  Histogram sum = a.sum;
-  sum += b.sum;
+  Histogram sum = a.shared.sum;
+  sum += b.shared.sum;
   double loss = (sum.getEntropyBits() / 8) - a.entropyBytes - b.entropyBytes;
   return std::min(a.tableBytes, b.tableBytes) - loss;
 }

@@ -4,6 +4,7 @@
 #define CRIMP_LIB_CODEC_WRITERS_H
 
 #include "crimp/Runtime/Ancillary.h"
+#include "llvm/Support/Endian.h"
 
 #include <cassert>
 #include <cstring>
@@ -14,28 +15,27 @@ namespace crimp {
 /// Fills a stream of known size from the top bit of each byte downward.
 class BitWriter {
 public:
-  explicit BitWriter(size_t size) : bytes(size) {}
+  explicit BitWriter(size_t size) : bytes(size + sizeof(pending)), size(size) {}
 
   /// Appends the low `count` bits, at most 56, of `bits`.
   void write(uint64_t bits, unsigned count) {
     pending = (pending << count) | bits;
-    for (held += count; held >= 8; held -= 8)
-      put(pending >> (held - 8));
+    held += count;
+    assert((8 * used) + held <= 8 * size && "the stream's size was miscounted");
+    // Storing a whole word every time is faster than asking if one is full.
+    llvm::support::endian::write64be(&bytes[used], pending << 1 << (63 - held));
+    used += held / 8;
+    held %= 8;
   }
 
   std::vector<uint8_t> finish() && {
-    if (held != 0)
-      put(pending << (8 - held));
+    bytes.resize(size);
     return std::move(bytes);
   }
 
 private:
-  void put(uint8_t byte) {
-    assert(used < bytes.size() && "the stream's size was miscounted");
-    bytes[used++] = byte;
-  }
-
   std::vector<uint8_t> bytes;
+  size_t size;
   size_t used = 0;
   uint64_t pending = 0;
   unsigned held = 0;

@@ -34,6 +34,8 @@ static SpecEntry toSpecEntry(ConstantOp constant, const TensorRow &row) {
   entry.table = plan.getTable();
   entry.sliceChannels = plan.getSlice();
   entry.method = toSpecMethod(plan.getCodec());
+  if (plan.getCodec() == Codec::Huffman)
+    entry.rootWidth = plan.getWidth();
   if (plan.getCodec() != Codec::Lut)
     return entry;
   entry.indexWidth = plan.getWidth();

@@ -75,9 +75,17 @@ FailureOr<Attempt> Compressor::search() const {
     if (attempt->output.size() >= lean->output.size())
       break;
     int64_t excess = getArenaExcess(attempt->summary);
-    if (excess <= 0)
+    if (excess <= 0 && !isTooSlow(attempt->summary))
       return attempt;
-    pipeline.plan.maxArena -= excess + margin;
+    if (excess > 0)
+      pipeline.plan.maxArena -= excess + margin;
+    // A table that lost members is built anew, and may take more look-ups.
+    if (isTooSlow(attempt->summary)) {
+      double share = (*options.maxSlowdown - 1) /
+                     (attempt->summary.slowdown.value_or(1) - 1);
+      pipeline.plan.maxSlowdown = 1 + ((pipeline.plan.maxSlowdown - 1) *
+                                       (share * (1 - (double(margin) / 8192))));
+    }
   }
   for (TensorRow &row : lean->rows)
     row.skipped = "no plan within the budgets makes the file smaller";

@@ -159,7 +159,8 @@ void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
     warn(method.line, "ignoring the value of " + quote(method.key));
   if (entry.method != Method::Huffman)
     return warnOfOtherKeys(options, {});
-  warnOfOtherKeys(options, {"table"});
+  warnOfOtherKeys(options, {"table", "root_bitwidth"});
+  entry.rootWidth = readInteger(options.find("root_bitwidth")).value_or(0);
   entry.table = readInteger(options.find("table"));
 }
 

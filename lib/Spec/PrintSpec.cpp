@@ -34,6 +34,8 @@ static void printMethod(raw_ostream &os, const SpecEntry &entry) {
     os << "      - huffman:\n";
     if (entry.table)
       os << "          table: " << *entry.table << '\n';
+    if (entry.rootWidth)
+      os << "          root_bitwidth: " << entry.rootWidth << '\n';
     return;
   case SpecEntry::Method::Pruning:
     os << "      - pruning:\n";

@@ -166,3 +166,61 @@ TEST(Huffman, RoundTripsShortTensorsUnderAForeignCode) {
     expectRoundTrip(Sample(values), code);
   }
 }
+
+static unsigned getRootWidth(const HuffmanCode &code) {
+  return (code.encodeAncillary()[5] >> 4) + 1;
+}
+
+TEST(Huffman, RoundTripsEveryRootWidth) {
+  for (size_t elementSize : {1, 2}) {
+    // The rare values get words that are longer than the widest root.
+    std::vector<size_t> counts(200, 1);
+    for (size_t count = 200; count < 200 << 9; count *= 2)
+      counts.push_back(count);
+    Sample sample(Random(10).withCounts(counts, elementSize), elementSize);
+    for (unsigned width = 1; width <= HuffmanCode::kMaxWidth; ++width) {
+      SCOPED_TRACE(testing::Message() << "width " << width);
+      HuffmanCode code(Histogram(sample.view()), width);
+      EXPECT_GE(getRootWidth(code), width);
+      expectRoundTrip(sample, code);
+    }
+  }
+}
+
+TEST(Huffman, TheRootIsNoWiderThanTheLongestWord) {
+  Sample sample({0, 0, 1, 2});
+  EXPECT_EQ(getRootWidth(HuffmanCode(Histogram(sample.view()), 12)), 2U);
+}
+
+TEST(LinkEstimate, FollowsTheTables) {
+  // Words 0, 10 and 11 in two one-bit tables: each second bit costs a link.
+  ByteVector tables = {0, 0x88, 1, 0, 5, 0x88, 0xff, 0x88};
+  EXPECT_DOUBLE_EQ(LinkEstimate(ancillary(1, 0, 0, tables)).count(100, 700),
+                   100);
+  EXPECT_EQ(LinkEstimate(build(Sample({0, 0, 1, 2})).encodeAncillary())
+                .count(100, 700),
+            0);
+}
+
+TEST(LinkEstimate, FallsAsTheRootWidens) {
+  Sample sample(Random(11).weights(20000, 127));
+  auto countLinks = [&](unsigned width) {
+    HuffmanCode code(Histogram(sample.view()), width);
+    return LinkEstimate(code.encodeAncillary())
+        .count(code.encodeStream(sample.view()).size(), 20000);
+  };
+  EXPECT_GT(countLinks(0), countLinks(8));
+  EXPECT_GT(countLinks(8), countLinks(10));
+  EXPECT_EQ(countLinks(HuffmanCode::kMaxWidth), 0);
+}
+
+TEST(LinkEstimate, TakesAnyBytes) {
+  Random random(12);
+  for (int round = 0; round < 1000; ++round) {
+    ByteVector bytes(random.below(200));
+    for (uint8_t &byte : bytes)
+      byte = random.below(size_t{2} << random.below(8));
+    double links = LinkEstimate(bytes).count(100, 100);
+    EXPECT_TRUE(links >= 0 && links < 1e6) << "round " << round;
+  }
+}

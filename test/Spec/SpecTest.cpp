@@ -261,6 +261,7 @@ TEST(Spec, ReadsBackWhatItPrints) {
   entries[0].name = "\"a\": #\n\x7F\xC3\xA9";
   entries[0].method = Method::Huffman;
   entries[0].table = 4;
+  entries[0].rootWidth = 9;
   entries[0].sliceChannels = 16;
   entries[1].tensor = 5;
   entries[1].name = "\xFF\n    subgraph: 1";
@@ -273,6 +274,7 @@ TEST(Spec, ReadsBackWhatItPrints) {
   EXPECT_EQ(spec.entries[2].method, Method::Float);
   EXPECT_EQ(spec.entries[0].name, entries[0].name);
   EXPECT_EQ(spec.entries[0].table, 4);
+  EXPECT_EQ(spec.entries[0].rootWidth, 9);
   EXPECT_EQ(spec.entries[0].sliceChannels, 16);
   EXPECT_EQ(spec.entries[1].tensor, 5);
   EXPECT_EQ(spec.entries[1].method, Method::Pruning);

@@ -102,6 +102,9 @@ struct Flags {
   cl::opt<std::string> labels{"labels",
                               cl::desc("Their classes, to report accuracy"),
                               cl::value_desc("npy"), ours, cl::sub(verify)};
+  cl::opt<unsigned> threads{
+      "threads", cl::desc("How many encode at once (default: one a core)"),
+      cl::value_desc("count"), ours, cl::sub(compress)};
   cl::opt<bool> verbose{"verbose",
                         cl::desc("List every tensor, and why it was skipped"),
                         ours, cl::sub(compress)};
@@ -314,6 +317,7 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
                         flags.html,
                         flags.json,
                         flags.verbose,
+                        flags.threads,
                         {flags.data.begin(), flags.data.end()},
                         {},
                         {},

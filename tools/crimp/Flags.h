@@ -24,6 +24,8 @@ struct Invocation {
   std::string html;
   bool json = false;
   bool verbose = false;
+  /// 0 for one on each core.
+  unsigned threads = 0;
   std::vector<std::string> dataFiles;
   CompressOptions compress;
   PackOptions pack;

@@ -6,6 +6,11 @@
 #include "crimp/Report/Report.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/ThreadPool.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 using namespace mlir;
 using namespace crimp;
@@ -153,13 +158,27 @@ static LogicalResult run(MLIRContext &context, const Invocation &call) {
   llvm_unreachable("unknown command");
 }
 
+/// Each step makes buffers of the size that the step before has freed. Asking
+/// the kernel for fresh pages every time costs a tenth of a short run.
+static void keepFreedMemory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   std::optional<Invocation> call = parseFlags(argc, argv);
   if (!call)
     return 2;
 
-  MLIRContext context;
+  keepFreedMemory();
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(call->threads));
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  if (pool.getMaxConcurrency() > 1)
+    context.setThreadPool(pool);
   DiagnosticPrinter printer(context, "crimp", call->verbose);
   LogicalResult result = run(context, *call);
   llvm::outs().flush();

@@ -38,8 +38,13 @@ private:
 /// of tensors whose values it covers.
 class HuffmanCode {
 public:
-  /// Builds the code that makes stream and tables smallest together.
-  explicit HuffmanCode(const Histogram &histogram);
+  /// A leaf entry counts its bits in four bits.
+  static constexpr unsigned kMaxWidth = 15;
+
+  /// Builds the code that makes stream and tables smallest together. A wider
+  /// root table takes more bytes and fewer look-ups: it gets `minRootWidth`
+  /// bits or more, unless fewer hold the longest word.
+  explicit HuffmanCode(const Histogram &histogram, unsigned minRootWidth = 0);
 
   /// The code bits that `histogram` takes; nothing if a value has no code.
   std::optional<uint64_t> countBits(const Histogram &histogram) const;
@@ -69,6 +74,22 @@ private:
   std::vector<uint32_t> entries;
 
   friend class HuffmanTableWriter;
+};
+
+/// Estimates, without decoding, how many links from table to table a decoder
+/// follows.
+class LinkEstimate {
+public:
+  LinkEstimate() = default;
+  /// Takes the ancillary data of a Huffman decode, which may be damaged.
+  explicit LinkEstimate(llvm::ArrayRef<uint8_t> ancillary);
+
+  double count(size_t streamSize, size_t elementCount) const;
+
+private:
+  /// For each bit of a word but its first. A value that makes up most of a
+  /// tensor has a one-bit word, so its share does not distort this rate.
+  double linksPerBit = 0;
 };
 
 } // namespace crimp

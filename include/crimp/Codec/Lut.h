@@ -30,12 +30,15 @@ public:
 private:
   explicit LutCode(TensorView tensor) : tensor(std::move(tensor)) {}
 
-  /// Calls `visit(table, value)` on each element until it returns false.
-  template <typename Visit>
-  bool forEachElement(Visit visit) const;
+  size_t getTableCount() const { return starts.size() - 1; }
+  llvm::ArrayRef<uint64_t> getTable(size_t index) const {
+    return {values.data() + starts[index], values.data() + starts[index + 1]};
+  }
 
   TensorView tensor;
-  std::vector<std::vector<uint64_t>> tables;
+  /// The tables, end to end and each in ascending order.
+  std::vector<uint64_t> values;
+  std::vector<size_t> starts = {0};
   size_t valueCount = 0;
 };
 

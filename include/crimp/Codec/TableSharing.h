@@ -9,6 +9,8 @@ namespace crimp {
 
 struct SharedCode {
   HuffmanCode code;
+  /// The sum of the members' histograms.
+  Histogram sum;
   /// Indices of the histograms that the code was built for.
   std::vector<size_t> members;
 };

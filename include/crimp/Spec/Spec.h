@@ -36,6 +36,8 @@ struct SpecEntry {
   int64_t axis = 0;
   /// Huffman: entries with the same `table` share one.
   std::optional<int64_t> table;
+  /// Huffman: `root_bitwidth`, the least width of the root table; 0 for any.
+  int64_t rootWidth = 0;
   /// `slice_channels`: output channels to decode at a time; 0 for all.
   int64_t sliceChannels = 0;
 };

@@ -84,6 +84,7 @@ private:
   ArrayRef<uint8_t> file;
   function_ref<void(const Extent &)> visit;
   DenseMap<std::pair<uint64_t, const void *>, Attribute> seen;
+  DenseSet<uint64_t> vtables;
   /// Vectors that overlap could make a small file hold a huge model.
   uint64_t budget;
   /// Where the failure is, built while unwinding.
@@ -100,9 +101,10 @@ Attribute Reader::readFields(uint64_t table, const reflection::Object &object) {
   if (!isInside(vtable, 4))
     return nullptr;
   uint64_t vtableSize = load(vtable, 2);
-  if (!claim({vtable, std::max<uint64_t>(vtableSize, 4), tableName, ""}) ||
-      !claim(
-          {table, std::max<uint64_t>(load(vtable + 2, 2), 4), tableName, ""}))
+  uint64_t tableSize = std::max<uint64_t>(load(vtable + 2, 2), 4);
+  if ((vtables.insert(vtable).second &&
+       !claim({vtable, std::max<uint64_t>(vtableSize, 4), tableName, ""})) ||
+      !claim({table, tableSize, tableName, ""}))
     return nullptr;
   auto locate = [&](uint64_t entry) {
     uint64_t offset = entry + 2 <= vtableSize ? load(vtable + entry, 2) : 0;
@@ -122,7 +124,8 @@ Attribute Reader::readFields(uint64_t table, const reflection::Object &object) {
     const reflection::Type &type = *field->type();
     StringRef name = toStringRef(field->name());
     size_t size = flatbuffers::GetTypeSize(type.base_type());
-    if (!claim({place, size, tableName, ""}))
+    if (place + size > table + tableSize &&
+        !claim({place, size, tableName, ""}))
       return nullptr;
 
     Attribute value;

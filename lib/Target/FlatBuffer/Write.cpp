@@ -13,7 +13,7 @@ namespace {
 class Writer {
 public:
   Writer(const reflection::Schema &schema, WriteOptions options)
-      : schema(schema), options(options) {}
+      : schema(schema), options(options), builder(options.capacity) {}
 
   llvm::Expected<std::vector<uint8_t>> writeRoot(DictionaryAttr root) {
     uoffset_t offset = writeTable(root, *schema.root_table());

@@ -52,6 +52,7 @@ private:
   Fields model;
   ExportContext shared;
   SmallVector<Attribute> buffers;
+  uint64_t inlineBytes = 0;
   uint64_t outsideEnd;
 };
 } // namespace
@@ -73,7 +74,9 @@ Error ModelExporter::exportBuffers() {
           buffer.getSymName(), buffer.getAlignment(), kAlignment);
     Fields fields = getFields(buffer);
     ArrayRef<uint8_t> bytes = buffer.getBytes();
-    if (buffer->hasAttr(kOutsideAttr))
+    bool isOutside = buffer->hasAttr(kOutsideAttr);
+    inlineBytes += isOutside ? 0 : bytes.size();
+    if (isOutside)
       fields.setInt(context, "offset", placeOutside(bytes))
           .setInt(context, "size", int64_t(bytes.size()));
     else if (buffer.getIsMutable() && !bytes.empty())
@@ -174,7 +177,12 @@ Expected<std::vector<uint8_t>> ModelExporter::run() {
     return error;
   if (!buffers.empty())
     model.set("buffers", builder.getArrayAttr(buffers));
-  return writeFlatBuffer(getSchema(), model.getAttr(context));
+  // Room that is never written to costs nothing.
+  WriteOptions options;
+  options.capacity = std::min<uint64_t>(inlineBytes + (inlineBytes / 2) +
+                                            (256 * buffers.size()) + 65536,
+                                        INT32_MAX);
+  return writeFlatBuffer(getSchema(), model.getAttr(context), options);
 }
 
 static Error appendTrailer(Image &image, ModelOp op) {

@@ -46,6 +46,8 @@ struct WriteOptions {
   size_t headerSize = 0;
   /// Raises the alignment of the vectors that have a forced one.
   size_t payloadAlignment = 0;
+  /// Room to start with. Growing copies all that is written so far.
+  size_t capacity = 1024;
 };
 
 /// Equal tables, vectors and strings are stored once, but for those that are

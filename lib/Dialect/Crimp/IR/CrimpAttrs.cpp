@@ -1,5 +1,6 @@
 //===- CrimpAttrs.cpp - The crimp dialect and its attributes --------------===//
 
+#include "crimp/Codec/Huffman.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
@@ -123,8 +124,13 @@ LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (codec == Codec::Lut && (width < 1 || width > LutCode::kByteWidth))
     return emitError() << "expected a width from 1 to " << LutCode::kByteWidth
                        << ", found " << width;
-  if (codec != Codec::Lut && (width != 0 || perChannel))
-    return emitError() << "only lut takes 'width' and 'per_channel'";
+  if (codec == Codec::Huffman && width > HuffmanCode::kMaxWidth)
+    return emitError() << "expected a width of at most "
+                       << HuffmanCode::kMaxWidth << ", found " << width;
+  if (codec != Codec::Lut && codec != Codec::Huffman && width != 0)
+    return emitError() << "only lut and huffman take 'width'";
+  if (codec != Codec::Lut && perChannel)
+    return emitError() << "only lut takes 'per_channel'";
   if (codec != Codec::Huffman && table)
     return emitError() << "only huffman takes 'table'";
   if (slice < 0 || slice == 1)
@@ -133,14 +139,16 @@ LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
-double CostsAttr::getDecodeNanoseconds(Codec codec,
-                                       int64_t elementCount) const {
+double CostsAttr::getDecodeNanoseconds(Codec codec, int64_t elementCount,
+                                       double links) const {
   int64_t picoseconds = getPrunePs();
   if (codec == Codec::Lut)
     picoseconds = getLutPs();
   else if (codec == Codec::Huffman || codec == Codec::Float)
     picoseconds = getHuffmanPs();
-  return double(elementCount) * double(picoseconds) / 1000;
+  return ((double(elementCount) * double(picoseconds)) +
+          (links * double(getLinkPs()))) /
+         1000;
 }
 
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -165,7 +173,7 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
   if (name == "litert")
     return get(context, b.getStringAttr(name), b.getArrayAttr({}),
                b.getArrayAttr({}), /*alignment=*/16,
-               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0),
+               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0, 0),
                /*byte_tables=*/false);
   if (name == "executorch")
     return get(
@@ -177,7 +185,7 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
         /*alignment=*/16,
         CostsAttr::get(context, /*buffer_bytes=*/8, /*tensor_bytes=*/64,
                        /*decode_bytes=*/0, /*pair_bytes=*/280,
-                       /*setup_bytes=*/160, 0, 0, 0),
+                       /*setup_bytes=*/160, 0, 0, 0, 0),
         /*byte_tables=*/true);
   if (name == kOwnTargetName)
     return get(context, b.getStringAttr(name),
@@ -189,15 +197,15 @@ TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
                /*alignment=*/16,
                CostsAttr::get(context, /*buffer_bytes=*/32, /*tensor_bytes=*/0,
                               /*decode_bytes=*/0, /*pair_bytes=*/0,
-                              /*setup_bytes=*/0, 0, 0, 0),
+                              /*setup_bytes=*/0, 0, 0, 0, 0),
                /*byte_tables=*/false);
   if (name != "tflm" && name != "tflm-reference")
     return nullptr;
 
   auto costs = CostsAttr::get(
       context, /*buffer_bytes=*/12, /*tensor_bytes=*/32, /*decode_bytes=*/24,
-      /*pair_bytes=*/12, /*setup_bytes=*/56, /*lut_ps=*/2500,
-      /*huffman_ps=*/11000, /*prune_ps=*/2500);
+      /*pair_bytes=*/12, /*setup_bytes=*/56, /*lut_ps=*/500,
+      /*huffman_ps=*/7000, /*prune_ps=*/3000, /*link_ps=*/5000);
   return get(
       context, b.getStringAttr(name),
       b.getStrArrayAttr({"lut", "huffman", "prune"}),

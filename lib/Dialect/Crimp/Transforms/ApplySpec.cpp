@@ -159,7 +159,7 @@ class SpecApplier {
 public:
   SpecApplier(ModuleOp module, TargetAttr target, StringRef path)
       : module(module), target(target), path(path), buffers(module),
-        tensors(module), runtime(RuntimeModel::create(module)) {}
+        tensors(module) {}
 
   LogicalResult apply(const Spec &spec) {
     for (const SpecEntry &entry : spec.entries)
@@ -233,13 +233,16 @@ private:
     if (codec == Codec::Float)
       return make(getFloatSize(*view), 0, false, std::nullopt);
     if (codec == Codec::Huffman) {
+      if (entry.rootWidth < 0 || entry.rootWidth > HuffmanCode::kMaxWidth)
+        return refuse("root_bitwidth {0} is not from 0 to {1}", entry.rootWidth,
+                      HuffmanCode::kMaxWidth);
       Histogram histogram(*view);
-      HuffmanCode code(histogram);
+      HuffmanCode code(histogram, entry.rootWidth);
       EncodedSize size{
           code.getStreamSize(*view, code.countBits(histogram).value_or(0)),
           entry.table ? 0 : code.getAncillarySize()};
       // The slices of one tensor share a table.
-      return make(size, 0, false,
+      return make(size, entry.rootWidth, false,
                   !entry.table && *slice ? nextTable++ : entry.table);
     }
 
@@ -264,6 +267,8 @@ private:
       return 0;
     if (entry.sliceChannels < 2)
       return refuse("slice_channels {0} is less than 2", entry.sliceChannels);
+    if (!runtime)
+      runtime = RuntimeModel::create(module);
     int64_t channels =
         constant->hasOneUse()
             ? runtime->getSliceableChannels(*constant->use_begin())
@@ -289,6 +294,7 @@ private:
   StringRef path;
   BufferTable buffers;
   TensorIndex tensors;
+  /// Null until an entry asks for slices.
   std::unique_ptr<RuntimeModel> runtime;
   DenseMap<Operation *, Selection> selections;
   int64_t nextTable = 0;

@@ -10,6 +10,7 @@ namespace crimp {
 
 struct Coding {
   Codec codec = Codec::Lut;
+  /// As in `PlanAttr`.
   unsigned width = 0;
   bool perChannel = false;
   /// Huffman only. Its bytes are not in `size`, since others may share it.
@@ -17,6 +18,8 @@ struct Coding {
   EncodedSize size;
   /// Aliases that differ in type or channels encode differently.
   int64_t variants = 1;
+  /// Huffman only: the links between tables that one decode follows.
+  double links = 0;
 };
 
 /// A buffer that the target allows to be encoded.

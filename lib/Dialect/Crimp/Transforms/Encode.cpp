@@ -8,6 +8,8 @@
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/CachedHashString.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <map>
 
@@ -56,12 +58,15 @@ public:
 private:
   BufferOp getBuffer(ConstantOp constant, StringRef stem,
                      std::vector<uint8_t> bytes) {
-    if (BufferOp buffer = bufferWithBytes.lookup(bytes))
-      return buffer;
-    BufferOp buffer = buffers.create(
-        constant.getLoc(), stem, std::move(bytes),
-        std::max(alignment, int64_t(buffers.lookup(constant).getAlignment())));
-    return bufferWithBytes[buffer.getBytes()] = buffer;
+    // The key stays valid, since a new buffer takes over the storage.
+    BufferOp &buffer =
+        bufferWithBytes[llvm::CachedHashStringRef(llvm::toStringRef(bytes))];
+    if (!buffer)
+      buffer = buffers.create(
+          constant.getLoc(), stem, std::move(bytes),
+          std::max(alignment,
+                   int64_t(buffers.lookup(constant).getAlignment())));
+    return buffer;
   }
 
   static Value makeBytes(OpBuilder &builder, ConstantOp original,
@@ -78,7 +83,7 @@ private:
 
   BufferTable &buffers;
   int64_t alignment;
-  DenseMap<ArrayRef<uint8_t>, BufferOp> bufferWithBytes;
+  DenseMap<llvm::CachedHashStringRef, BufferOp> bufferWithBytes;
   DenseMap<std::pair<Block *, Operation *>, Value> ancillaryIn;
 };
 } // namespace
@@ -88,7 +93,8 @@ static LogicalResult cannotEncode(ConstantOp constant, const Twine &cause) {
          << "cannot encode " << describeTensor(constant) << ": " << cause;
 }
 
-/// Builds each shared code from the sum of its members, a buffer counting once.
+/// Builds each shared code from the sum of its members, a buffer counting once,
+/// and with the widest root that any of them asks for.
 static LogicalResult buildSharedCodes(MutableArrayRef<Job> jobs,
                                       std::map<int64_t, HuffmanCode> &codes) {
   std::map<int64_t, SmallVector<Job *>> members;
@@ -98,6 +104,7 @@ static LogicalResult buildSharedCodes(MutableArrayRef<Job> jobs,
 
   for (auto &[table, group] : members) {
     Histogram sum;
+    unsigned rootWidth = 0;
     DenseSet<Attribute> counted;
     for (Job *job : group) {
       if (job->view.layout.elementSize !=
@@ -106,8 +113,10 @@ static LogicalResult buildSharedCodes(MutableArrayRef<Job> jobs,
                                                " serves another element type");
       if (counted.insert(job->constant.getBufferAttr()).second)
         sum += Histogram(job->view);
+      rootWidth = std::max(rootWidth, job->constant.getPlanAttr().getWidth());
     }
-    const HuffmanCode &code = codes.try_emplace(table, sum).first->second;
+    const HuffmanCode &code =
+        codes.try_emplace(table, sum, rootWidth).first->second;
     for (Job *job : group)
       job->sharedCode = &code;
   }
@@ -126,7 +135,8 @@ static Expected<Encoded> encode(const Job &job, PlanAttr plan) {
   if (job.sharedCode)
     return encodeHuffman(*job.sharedCode, job.view);
   if (plan.getCodec() == Codec::Huffman)
-    return encodeHuffman(HuffmanCode(Histogram(job.view)), job.view);
+    return encodeHuffman(HuffmanCode(Histogram(job.view), plan.getWidth()),
+                         job.view);
 
   Expected<LutCode> code =
       LutCode::build(job.view, plan.getPerChannel(),

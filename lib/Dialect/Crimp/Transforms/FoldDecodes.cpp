@@ -3,8 +3,10 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace crimp {
 #define GEN_PASS_DEF_FOLDDECODESPASS
@@ -58,14 +60,14 @@ public:
              << "cannot decode " << describeTensor(copies.front()) << ": "
              << toString(bytes.takeError());
 
-    // Aliases had one buffer, and get one again.
+    // Aliases had one buffer, and get one again. A new buffer takes over the
+    // storage, so the key stays valid.
     auto stream = tensor.stream.getDefiningOp<ConstantOp>();
-    BufferOp buffer = bufferWithBytes.lookup(*bytes);
-    if (!buffer) {
+    BufferOp &buffer =
+        bufferWithBytes[llvm::CachedHashStringRef(llvm::toStringRef(*bytes))];
+    if (!buffer)
       buffer = buffers.create(stream.getLoc(), "decoded", std::move(*bytes),
                               int64_t(buffers.lookup(stream).getAlignment()));
-      bufferWithBytes[buffer.getBytes()] = buffer;
-    }
 
     RecordAttr record = getOriginalRecord(copies, claimedStreams);
     Location loc = stream.getLoc();
@@ -81,7 +83,7 @@ public:
 
 private:
   BufferTable buffers;
-  DenseMap<ArrayRef<uint8_t>, BufferOp> bufferWithBytes;
+  DenseMap<llvm::CachedHashStringRef, BufferOp> bufferWithBytes;
   DenseSet<Value> claimedStreams;
 };
 

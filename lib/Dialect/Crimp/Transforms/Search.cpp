@@ -4,7 +4,8 @@
 // the search tries a range of caps on the peak. Under one cap each buffer takes
 // the fewest slices that fit, and buffers are admitted in order of the bytes
 // that they save for the budget that they use. The runtime's own planner is
-// then simulated to see whether the selection really fits.
+// then simulated to see whether the selection really fits. Where time
+// runs out, all this is tried again with wider, and so faster, Huffman roots.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,8 +15,13 @@
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <array>
+
 using namespace mlir;
 using namespace crimp;
+
+/// From the smallest Huffman tables to the fastest that pay.
+constexpr std::array<unsigned, 6> kRootWidths = {0, 6, 8, 9, 10, 12};
 
 /// The ways to cut a candidate, from whole to many slices.
 static SmallVector<Slicing> getSlicings(const Candidate &candidate) {
@@ -108,6 +114,7 @@ public:
   }
 
   SearchResult result;
+  bool ranOutOfTime = false;
 
 private:
   /// The move for one coding and slicing; nothing if it passes the cap.
@@ -143,7 +150,8 @@ private:
       move.nanoseconds +=
           cost.nanoseconds - before.nanoseconds +
           costs.getDecodeNanoseconds(choice.coding.codec,
-                                     read.constant.getType().getNumElements());
+                                     read.constant.getType().getNumElements(),
+                                     choice.coding.links);
     }
     return move;
   }
@@ -179,8 +187,12 @@ private:
                                                  : 0;
   }
 
+  bool isTooSlow(const Move &move) const {
+    return nanoseconds + move.nanoseconds > problem.spareNanoseconds;
+  }
+
   bool isAffordable(const Move &move) const {
-    if (nanoseconds + move.nanoseconds > problem.spareNanoseconds)
+    if (isTooSlow(move))
       return false;
     // A move that earns more budget than it uses is always welcome.
     if (double(move.permanent) <=
@@ -194,6 +206,7 @@ private:
 
   void admit(size_t index) {
     SmallVector<Move> moves = getMoves(index);
+    ranOutOfTime |= !moves.empty() && isTooSlow(moves.front());
     llvm::erase_if(moves,
                    [&](const Move &move) { return !isAffordable(move); });
     if (moves.empty())
@@ -221,21 +234,35 @@ private:
 };
 } // namespace
 
-/// Builds Huffman tables for `members`, and offers them to every candidate.
-static void offerTables(Problem &problem, ArrayRef<size_t> members) {
+/// Builds Huffman codes that the candidates `members` share.
+static std::vector<SharedCode> buildCodes(const Problem &problem,
+                                          ArrayRef<size_t> members) {
   SmallVector<const Histogram *> histograms;
   for (size_t index : members)
     histograms.push_back(&*problem.candidates[index].histogram);
   std::vector<SharedCode> codes =
       shareTables(histograms, getAncillaryBytes(0, problem.target));
 
+  for (SharedCode &shared : codes)
+    for (size_t &member : shared.members)
+      member = members[member];
+  return codes;
+}
+
+/// Offers `codes`, with roots of at least `rootWidth`, to every candidate.
+static void offerTables(Problem &problem, MutableArrayRef<SharedCode> codes,
+                        unsigned rootWidth) {
   DenseMap<size_t, size_t> ownTable;
+  std::vector<LinkEstimate> links;
   problem.tableBytes.clear();
   for (auto [table, shared] : llvm::enumerate(codes)) {
+    if (rootWidth != 0)
+      shared.code = HuffmanCode(shared.sum, rootWidth);
+    links.emplace_back(shared.code.encodeAncillary());
     problem.tableBytes.push_back(
         getAncillaryBytes(shared.code.getAncillarySize(), problem.target));
     for (size_t member : shared.members)
-      ownTable[members[member]] = table;
+      ownTable[member] = table;
   }
 
   // An outsider tries only so many tables, to keep the work linear.
@@ -252,8 +279,12 @@ static void offerTables(Problem &problem, ArrayRef<size_t> members) {
         if (!best || coding->size.stream < best->size.stream)
           best = coding;
     problem.codings.emplace_back(ArrayRef(candidate.codings));
-    if (best)
-      problem.codings.back().push_back(*best);
+    if (!best)
+      continue;
+    best->width = rootWidth;
+    best->links = links[*best->table].count(
+        best->size.stream, candidate.symbols.layout.elementCount);
+    problem.codings.back().push_back(*best);
   }
 }
 
@@ -309,15 +340,18 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   return peaks;
 }
 
-/// Replaces `best` if `strategy` saves more within the budgets.
-static void tryStrategy(const Problem &problem, Strategy strategy,
+/// Replaces `best` if `strategy` saves more within the budgets. Returns
+/// whether time kept it from saving more.
+static bool tryStrategy(const Problem &problem, Strategy strategy,
                         SearchResult &best) {
   // The reusable arena is only known once a selection exists, so start by
   // hoping for no growth, and make room for what the simulation then shows.
   strategy.reusable = problem.plainArena.reusable;
   DenseSet<size_t> bannedTables;
+  bool ranOutOfTime = false;
   for (int attempt = 0; attempt < 6; ++attempt) {
     Selection selection(problem, strategy, bannedTables);
+    ranOutOfTime |= selection.ranOutOfTime;
     SmallVector<size_t> unprofitable = selection.getUnprofitableTables();
     bannedTables.insert_range(unprofitable);
     if (selection.result.saving > best.saving) {
@@ -334,8 +368,22 @@ static void tryStrategy(const Problem &problem, Strategy strategy,
       }
     }
     if (unprofitable.empty())
-      return;
+      break;
   }
+  return ranOutOfTime;
+}
+
+/// Tries every cap. Returns whether time was short under any.
+static bool tryCaps(const Problem &problem, ArrayRef<int64_t> caps,
+                    SearchResult &best) {
+  bool ranOutOfTime = false;
+  for (int64_t cap : caps) {
+    ranOutOfTime |= tryStrategy(problem, {cap, 0, false, false}, best);
+    if (problem.budgets.maxSlowdown > 0)
+      for (bool avoidHuffman : {false, true})
+        tryStrategy(problem, {cap, 0, true, avoidHuffman}, best);
+  }
+  return ranOutOfTime;
 }
 
 SearchResult crimp::searchPlan(ArrayRef<Candidate> candidates,
@@ -363,12 +411,11 @@ SearchResult crimp::searchPlan(ArrayRef<Candidate> candidates,
   // Tables are built for all tensors first, then again for those that used one.
   std::vector<int64_t> caps = getPeakCaps(problem);
   for (int round = 0; round < 3; ++round) {
-    offerTables(problem, members);
-    for (int64_t cap : caps) {
-      tryStrategy(problem, {cap, 0, false, false}, best);
-      if (limitsTime)
-        for (bool avoidHuffman : {false, true})
-          tryStrategy(problem, {cap, 0, true, avoidHuffman}, best);
+    std::vector<SharedCode> codes = buildCodes(problem, members);
+    for (unsigned rootWidth : kRootWidths) {
+      offerTables(problem, codes, rootWidth);
+      if (!tryCaps(problem, caps, best) || codes.empty())
+        break;
     }
 
     SmallVector<size_t> users;

@@ -165,3 +165,10 @@ double tfl::getNanoseconds(OperatorOp op) {
   }
   return kCallNanoseconds + work;
 }
+
+double tfl::getSlowLutNanoseconds(RankedTensorType type, ChannelsAttr channels,
+                                  unsigned width) {
+  bool isUnrolled = type.getElementType().isInteger(8) && width >= 2 &&
+                    width <= 4 && channels.getAxis() == 0;
+  return isUnrolled ? 0 : 2.5 * double(type.getNumElements());
+}

@@ -34,6 +34,10 @@ int64_t getConcatenationPermanentBytes();
 llvm::SmallVector<int64_t, 2> getScratchBytes(OperatorOp op);
 
 double getNanoseconds(OperatorOp op);
+/// What a LUT takes beyond the target's `lut_ps`, which is that of the kernel's
+/// unrolled paths.
+double getSlowLutNanoseconds(mlir::RankedTensorType type, ChannelsAttr channels,
+                             unsigned width);
 
 } // namespace crimp::tfl
 

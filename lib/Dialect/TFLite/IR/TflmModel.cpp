@@ -91,6 +91,18 @@ void TflmModel::addTensors(func::FuncOp function) {
       (kTensorBytes * (int64_t(subgraph.tensorCount) + vacancies));
 }
 
+double TflmModel::countLinks(const DecodedTensor &tensor,
+                             const BufferTable &buffers) {
+  auto bytesOf = [&](Value value) {
+    return buffers.getBytes(value).value_or(ArrayRef<uint8_t>());
+  };
+  const LinkEstimate &estimate =
+      linkEstimates.try_emplace(tensor.ancillary, bytesOf(tensor.ancillary))
+          .first->second;
+  return estimate.count(bytesOf(tensor.stream).size(),
+                        tensor.type.getNumElements());
+}
+
 void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
   Step &step = subgraphs.back().steps.emplace_back();
   step.op = op;
@@ -116,8 +128,12 @@ void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
       Codec codec = llvm::expectedToOptional(buffers.getCodec(tensor))
                         .value_or(Codec::Prune);
       results.emplace_back(codec, tensor.channels);
-      decodeNanoseconds[op] +=
-          costs.getDecodeNanoseconds(codec, tensor.type.getNumElements());
+      decodeNanoseconds[op] += costs.getDecodeNanoseconds(
+          codec, tensor.type.getNumElements(),
+          codec == Codec::Huffman ? countLinks(tensor, buffers) : 0);
+      if (codec == Codec::Lut)
+        decodeNanoseconds[op] += getSlowLutNanoseconds(
+            tensor.type, tensor.channels, buffers.getLutWidth(tensor));
     }
     permanentBytes += getDecodePermanentBytes(results);
   } else if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
@@ -230,6 +246,11 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
                         (kTensorBytes * countNewTensors(site));
   cost.peakBytes = live.during + decodedBytes;
   cost.nanoseconds = double(pieces) * kCallNanoseconds;
+  for (PlannedTensor tensor : site.tensors)
+    if (tensor.codec == Codec::Lut)
+      cost.nanoseconds += getSlowLutNanoseconds(
+          tensor.constant.getType(), tensor.constant.getChannelsOrSingle(),
+          tensor.width);
   // The tensors of a subgraph that is never called cannot share any space.
   if (!pressure.contains(site.consumer))
     cost.permanentBytes += decodedBytes;

@@ -35,12 +35,17 @@ module attributes {test.attr = #crimp.plan<codec = lut, width = 9>} {}
 
 // -----
 
-// expected-error @+1 {{only lut takes 'width' and 'per_channel'}}
-module attributes {test.attr = #crimp.plan<codec = huffman, width = 2>} {}
+// expected-error @+1 {{expected a width of at most 15, found 16}}
+module attributes {test.attr = #crimp.plan<codec = huffman, width = 16>} {}
 
 // -----
 
-// expected-error @+1 {{only lut takes 'width' and 'per_channel'}}
+// expected-error @+1 {{only lut and huffman take 'width'}}
+module attributes {test.attr = #crimp.plan<codec = prune, width = 2>} {}
+
+// -----
+
+// expected-error @+1 {{only lut takes 'per_channel'}}
 module attributes {test.attr = #crimp.plan<codec = prune, per_channel = true>} {}
 
 // -----

@@ -89,9 +89,10 @@ def Crimp_ChannelsAttr : Crimp_Attr<"Channels", "channels"> {
 def Crimp_PlanAttr : Crimp_Attr<"Plan", "plan"> {
   let summary = "How a constant is to be encoded";
   let description = [{
-    `width` and `per_channel` are for LUT. Huffman constants with the same
-    `table` share one. A non-zero `slice` asks that the consumer be cut so that
-    this many output channels are decoded at a time.
+    For LUT, `width` is that of an index, and `per_channel` gives each channel a
+    table. For Huffman, `width` is the least that the root table may have, and
+    constants with the same `table` share one. A non-zero `slice` asks that the
+    consumer be cut so that this many output channels are decoded at a time.
 
     ```mlir
     #crimp.plan<codec = lut, width = 4, per_channel = true>
@@ -112,7 +113,8 @@ def Crimp_CostsAttr : Crimp_Attr<"Costs", "costs"> {
   let description = [{
     File bytes for the record of a buffer, of a tensor, of a decode, of each
     pair that a decode reads, and once for having any decode; then picoseconds
-    to decode one element with each codec.
+    to decode one element with each codec, and to follow one link between
+    Huffman tables.
   }];
   let parameters = (ins
     DefaultValuedParameter<"int64_t", "0">:$buffer_bytes,
@@ -122,9 +124,11 @@ def Crimp_CostsAttr : Crimp_Attr<"Costs", "costs"> {
     DefaultValuedParameter<"int64_t", "0">:$setup_bytes,
     DefaultValuedParameter<"int64_t", "0">:$lut_ps,
     DefaultValuedParameter<"int64_t", "0">:$huffman_ps,
-    DefaultValuedParameter<"int64_t", "0">:$prune_ps);
+    DefaultValuedParameter<"int64_t", "0">:$prune_ps,
+    DefaultValuedParameter<"int64_t", "0">:$link_ps);
   let extraClassDeclaration = [{
-    double getDecodeNanoseconds(Codec codec, int64_t elementCount) const;
+    double getDecodeNanoseconds(Codec codec, int64_t elementCount,
+                                double links) const;
   }];
 }
 

@@ -8,6 +8,7 @@
 #ifndef CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
 #define CRIMP_DIALECT_TFLITE_IR_TFLMMODEL_H
 
+#include "crimp/Codec/Huffman.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
@@ -77,6 +78,7 @@ private:
   static int64_t countNewTensors(const DecodeSite &site);
   void addTensors(mlir::func::FuncOp function);
   void addStep(mlir::Operation *op, const BufferTable &buffers);
+  double countLinks(const DecodedTensor &tensor, const BufferTable &buffers);
   void addInterface();
   void measurePressure();
 
@@ -93,6 +95,8 @@ private:
   double plainNanoseconds = 0;
   double addedNanoseconds = 0;
   llvm::DenseMap<mlir::Operation *, double> decodeNanoseconds;
+  /// By ancillary data, which many decodes may share.
+  llvm::DenseMap<mlir::Value, LinkEstimate> linkEstimates;
   ArenaLayout layout;
   /// Has no entry for an operator that the main subgraph never reaches.
   llvm::DenseMap<mlir::Operation *, Pressure> pressure;
