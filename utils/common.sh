@@ -74,6 +74,8 @@ build_tools() {
 # fill_venv FOLDER REQUIREMENTS
 fill_venv() {
   cmp -s "$2" "$1/requirements.txt" && return
+  # venv would empty what a link points to, and only then refuse the link.
+  [[ ! -L $1 ]] || fail "$1 is a link, and does not match ${2##*/}"
 
   install_packages ca-certificates python3-venv
   step "Installing the Python packages in ${2##*/}"
