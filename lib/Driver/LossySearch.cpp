@@ -181,7 +181,8 @@ FailureOr<std::optional<Trial>> LossySearch::fitSize() {
     if (failed(trial))
       return failure();
     (trial->size() <= budget ? fits : tooLarge) = middle;
-    if (trial->size() <= budget)
+    // The size does not fall quite steadily with the price.
+    if (trial->size() <= budget && trial->size() >= best->size())
       best = std::move(trial);
   }
   options.progress("Fitting the size", steps, steps);

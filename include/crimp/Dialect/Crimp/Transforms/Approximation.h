@@ -19,9 +19,9 @@ public:
   virtual ~Approximation() = default;
 
   /// Changes the constants of `copy`, a clone of that module, so that error
-  /// plus `price` times their encoded bits is least. An error of 1 is about
-  /// that of losing a whole layer. Leaves `exact` alone, and returns what it
-  /// changed.
+  /// plus `price` times their encoded bits is about least. An error of 1 is
+  /// about that of losing a whole layer. Leaves `exact` alone, and returns what
+  /// it changed.
   virtual TensorSet apply(mlir::ModuleOp copy, double price,
                           const TensorSet &exact) = 0;
 
