@@ -79,7 +79,7 @@ fill_venv() {
 
   install_packages ca-certificates python3-venv
   step "Installing the Python packages in ${2##*/}"
-  /usr/bin/python3 -m venv --clear "$1"
+  [[ -x $1/bin/pip ]] || /usr/bin/python3 -m venv "$1"
   "$1/bin/pip" install --quiet --disable-pip-version-check --no-deps \
     --requirement "$2" >&2
   cp "$2" "$1/requirements.txt"

@@ -6,14 +6,28 @@
 using namespace mlir;
 using namespace crimp;
 
+static int64_t findSmallestSize(const Model &input, CompressOptions options) {
+  options.progress = {};
+  Compressor lossless(input, options);
+  if (failed(lossless.run()))
+    return INT64_MAX;
+  return options.lossy
+             ? LossySearch(input, options, lossless).findSmallestSize()
+             : lossless.getAfter().fileBytes;
+}
+
 /// Writes every output, or none.
-static FailureOr<CompressionSummary> finish(Compressor &compressor,
+static FailureOr<CompressionSummary> finish(const Model &input,
+                                            Compressor &compressor,
                                             const CompressOptions &options,
                                             std::optional<LossySummary> lossy,
                                             const TensorSet &changed) {
   MLIRContext &context = *compressor.getTarget().getContext();
   OutputFiles files;
-  if (failed(compressor.checkBudgets()) || failed(compressor.write(files)))
+  auto reach = [&](const CompressOptions &looser) {
+    return findSmallestSize(input, looser);
+  };
+  if (failed(compressor.checkBudgets(reach)) || failed(compressor.write(files)))
     return failure();
   CompressionSummary summary = std::move(compressor).takeSummary();
   summary.lossy = std::move(lossy);
@@ -49,14 +63,14 @@ FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
   if (failed(lossless.run()))
     return failure();
   if (!options.lossy)
-    return finish(lossless, options, std::nullopt, {});
+    return finish(*input, lossless, options, std::nullopt, {});
 
   LossySummary summary;
   LossySearch search(*input, options, lossless);
   FailureOr<std::optional<LossySearch::Trial>> trial = search.run(summary);
   if (failed(trial))
     return failure();
-  return *trial ? finish(*(*trial)->compressor, options, summary,
+  return *trial ? finish(*input, *(*trial)->compressor, options, summary,
                          (*trial)->changed)
-                : finish(lossless, options, summary, {});
+                : finish(*input, lossless, options, summary, {});
 }

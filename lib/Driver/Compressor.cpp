@@ -119,7 +119,7 @@ LogicalResult Compressor::run() {
 }
 
 /// Tries each looser flag on its own, then all of them together.
-void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
+void Compressor::suggestRemedies(InFlightDiagnostic &error, Reach reach) const {
   using Remedy = std::pair<std::string, std::function<void(CompressOptions &)>>;
   SmallVector<Remedy> remedies;
   bool plans = decodes() && options.spec.empty();
@@ -146,8 +146,7 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
     CompressOptions looser = options;
     for (const Remedy &remedy : chosen)
       remedy.second(looser);
-    Compressor trial(input, looser, original);
-    return succeeded(trial.run()) ? trial.getAfter().fileBytes : INT64_MAX;
+    return reach(looser);
   };
   int64_t smallest = getAfter().fileBytes;
   auto suggest = [&](const std::string &flags, int64_t size, int64_t toBeat) {
@@ -167,7 +166,7 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error) const {
            "coarser ones, which --lossy makes";
 }
 
-LogicalResult Compressor::checkBudgets() const {
+LogicalResult Compressor::checkBudgets(Reach reach) const {
   const ModelSummary &after = getAfter();
   StringRef subject = options.spec.empty() ? "even with no decode, the model"
                                            : "with this spec, the model";
@@ -185,9 +184,7 @@ LogicalResult Compressor::checkBudgets() const {
         emitError(loc) << "--max-size=" << *options.maxSize
                        << " is not met: the smallest size reachable with these "
                        << "flags is " << after.fileBytes << " bytes";
-    if (options.minAgreement)
-      error << ", while keeping --min-agreement";
-    suggestRemedies(error);
+    suggestRemedies(error, reach);
     return error;
   }
   if (StringRef obstacle = getObstacle(after); !obstacle.empty())

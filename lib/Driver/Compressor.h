@@ -19,7 +19,9 @@ public:
 
   /// Finds the result, but does not yet judge it against the budgets.
   mlir::LogicalResult run();
-  mlir::LogicalResult checkBudgets() const;
+  /// `reach` gives the smallest size under other flags, to suggest them.
+  using Reach = llvm::function_ref<int64_t(const CompressOptions &)>;
+  mlir::LogicalResult checkBudgets(Reach reach) const;
   /// Verifies the result, and adds it to `files`.
   mlir::LogicalResult write(OutputFiles &files) const;
   CompressionSummary takeSummary() &&;
@@ -58,7 +60,7 @@ private:
                ? options.strip.value_or(tfl::StripLevel::Safe)
                : tfl::StripLevel::None;
   }
-  void suggestRemedies(mlir::InFlightDiagnostic &error) const;
+  void suggestRemedies(mlir::InFlightDiagnostic &error, Reach reach) const;
 
   const Model &input;
   CompressOptions options;

@@ -13,6 +13,8 @@ using Trial = LossySearch::Trial;
 constexpr double kLowestLogPrice = -38;
 constexpr double kHighestLogPrice = 2;
 constexpr int64_t kFewestSamples = 50;
+constexpr double kAgreementWorthAWarning = 0.85;
+constexpr double kErrorWorthAWarning = 0.35;
 /// Calibration holds the activations of all its samples at once.
 constexpr int64_t kMostActivationBytes = int64_t{1} << 30;
 
@@ -61,8 +63,9 @@ LogicalResult LossySearch::prepare() {
   if (TargetAttr::lookup(*module).getCodecs().empty())
     return emitError(input.getLoc())
            << "--lossy cannot help: no codec is enabled for the target "
-           << options.target
-           << ", so coarser weights would take the same space";
+           << options.target << ", so the smallest size reachable is "
+           << lossless.getAfter().fileBytes << " bytes"
+           << (options.target == "litert" ? "; --target=tflm has codecs" : "");
   methods.push_back(createPalettizer(*module));
   if (input.getFormat().kind != Format::TFLite)
     return success();
@@ -124,19 +127,52 @@ FailureOr<Trial> LossySearch::tryPrice(double logPrice) {
   }
 }
 
+LogicalResult LossySearch::runReference() {
+  FailureOr<Model> plain = input.rebuild(*module, input.getPath());
+  if (succeeded(plain))
+    reference = Outputs::compute(*plain, *heldBack, /*needsTflm=*/false, {});
+  if (!reference)
+    return failure();
+  Location loc =
+      FileLineColLoc::get(module->getContext(), options.calibration, 0, 0);
+  if (reference->isMonotonous()) {
+    InFlightDiagnostic diagnostic =
+        options.minAgreement ? emitError(loc) : emitWarning(loc);
+    diagnostic
+        << "the model's top-1 result is the same on all " << heldBack->size()
+        << " held-back inputs, so agreement says nothing; give inputs of "
+           "several classes, or go by --max-size and the output error";
+    return failure(options.minAgreement.has_value());
+  }
+  if (options.minAgreement &&
+      double(heldBack->size()) * (1 - *options.minAgreement) < 0.999)
+    emitWarning(loc)
+        << "only " << heldBack->size()
+        << " inputs are held back, which is too few to show an agreement of "
+        << llvm::formatv("{0}", *options.minAgreement);
+  return success();
+}
+
+LogicalResult LossySearch::judge(const Fidelity &fidelity) const {
+  std::string figures =
+      llvm::formatv("top-1 agreement is {0:P1} and the output error {1:P1}",
+                    fidelity.agreement, fidelity.relativeError);
+  if (fidelity.agreement < options.minAgreement.value_or(0))
+    return emitError(input.getLoc(),
+                     "--min-agreement is not met within --max-size: " +
+                         figures);
+  if ((!options.minAgreement && fidelity.agreement < kAgreementWorthAWarning) ||
+      fidelity.relativeError > kErrorWorthAWarning)
+    emitWarning(input.getLoc(), "much is lost: " + figures);
+  return success();
+}
+
 /// Decoding is exact, so the plain model stands for the file, and runs faster.
 LogicalResult LossySearch::measure(Trial &trial) {
   if (!heldBack || trial.fidelity)
     return success();
-  if (!reference) {
-    FailureOr<Model> plain = input.rebuild(*module, input.getPath());
-    if (succeeded(plain))
-      reference = Outputs::compute(*plain, *heldBack, /*needsTflm=*/false, {});
-    if (!reference)
-      return failure();
-  }
   FailureOr<Outputs> outputs =
-      Outputs::compute(*trial.plain, *heldBack, /*needsTflm=*/false, {});
+      Outputs::compute(*trial.plain, *heldBack, reference->isFromTflm(), {});
   if (succeeded(outputs))
     trial.fidelity = reference->compare(*outputs);
   return outputs;
@@ -144,7 +180,7 @@ LogicalResult LossySearch::measure(Trial &trial) {
 
 /// Keeps `trial` as it is if the refined one would miss a goal.
 LogicalResult LossySearch::refine(Trial &trial) {
-  if (!calibration || trial.size() > options.maxSize.value_or(INT64_MAX))
+  if (!methods.back()->isCalibrated())
     return success();
   Trial refined{trial.module->clone(), nullptr, nullptr, trial.changed,
                 std::nullopt};
@@ -241,29 +277,42 @@ LogicalResult LossySearch::sweep(std::vector<SweepPoint> &points) {
   return success();
 }
 
+int64_t LossySearch::findSmallestSize() {
+  int64_t size = lossless.getAfter().fileBytes;
+  if (failed(prepare()))
+    return size;
+  FailureOr<Trial> trial = tryPrice(kHighestLogPrice);
+  return succeeded(trial) ? std::min(trial->size(), size) : size;
+}
+
 FailureOr<std::optional<Trial>> LossySearch::run(LossySummary &summary) {
   summary.losslessBytes = lossless.getAfter().fileBytes;
   if (!options.calibration.empty() && failed(readSamples()))
     return failure();
-  bool isTooLarge = summary.losslessBytes > options.maxSize.value_or(INT64_MAX);
+  // With a size to meet, no more is lost than that takes.
+  bool fitsSize = summary.losslessBytes > options.maxSize.value_or(INT64_MAX);
+  bool seeksSmallest = options.minAgreement && !options.maxSize;
   FailureOr<std::optional<Trial>> result = std::optional<Trial>();
-  if (!isTooLarge && !options.minAgreement && !options.sweep)
+  if (!fitsSize && !seeksSmallest && !options.sweep)
     return result;
 
-  if (failed(prepare()) || (options.sweep && failed(sweep(summary.sweep))))
+  if (failed(prepare()) || (heldBack && failed(runReference())) ||
+      (options.sweep && failed(sweep(summary.sweep))))
     return failure();
-  summary.calibrationSamples = calibration ? calibration->size() : 0;
-  if (options.minAgreement)
-    result = keepAgreement();
-  else if (isTooLarge)
-    result = fitSize();
+  if (methods.back()->isCalibrated())
+    summary.calibrationSamples = calibration->size();
+  if (fitsSize || seeksSmallest)
+    result = fitsSize ? fitSize() : keepAgreement();
   if (failed(result) || !*result)
     return result;
 
   Trial &trial = **result;
   if (trial.changed.empty() || trial.size() >= summary.losslessBytes)
     return std::optional<Trial>();
-  if (failed(refine(trial)) || failed(measure(trial)))
+  if (trial.size() > options.maxSize.value_or(INT64_MAX))
+    return result;
+  if (failed(refine(trial)) || failed(measure(trial)) ||
+      (trial.fidelity && failed(judge(*trial.fidelity))))
     return failure();
   summary.changedTensors = int64_t(trial.changed.size());
   summary.fidelity = trial.fidelity;

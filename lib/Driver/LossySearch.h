@@ -31,8 +31,13 @@ public:
   /// Gives nothing where the lossless result is the answer.
   mlir::FailureOr<std::optional<Trial>> run(LossySummary &summary);
 
+  /// The size of the coarsest model, without calibration.
+  int64_t findSmallestSize();
+
 private:
   mlir::LogicalResult readSamples();
+  mlir::LogicalResult runReference();
+  mlir::LogicalResult judge(const Fidelity &fidelity) const;
   mlir::LogicalResult prepare();
   mlir::FailureOr<Trial> tryPrice(double logPrice);
   mlir::LogicalResult compress(Trial &trial);

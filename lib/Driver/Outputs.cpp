@@ -16,39 +16,45 @@ FailureOr<Outputs> Outputs::compute(const Model &model, const Samples &samples,
   Outputs outputs;
   outputs.runtime = result->runtime;
   outputs.sampleCount = samples.size();
-  // Scores may come as 1x10x1x1.
-  for (int64_t size : ArrayRef(result->tensors.front().type.shape).drop_front())
-    if (size > 1)
-      outputs.classCount = size;
   for (auto [tensor, array] : llvm::zip_equal(
            getMainGraph(model).front().getTerminator()->getOperands(),
            result->tensors)) {
+    Scores &scores = outputs.scores.emplace_back();
+    // They may come as 1x10x1x1.
+    for (int64_t size : ArrayRef(array.type.shape).drop_front())
+      if (size > 1)
+        scores.classCount = size;
     auto [scale, zeroPoint] = tfl::getScaleAndZeroPoint(tensor);
-    std::vector<float> &reals =
-        outputs.values.emplace_back(array.type.getElementCount());
-    for (auto [index, real] : llvm::enumerate(reals))
-      real = scale * float(array.getNumber(index) - double(zeroPoint));
+    for (size_t i = 0, count = array.type.getElementCount(); i < count; ++i)
+      scores.values.push_back(scale *
+                              float(array.getNumber(i) - double(zeroPoint)));
   }
   return outputs;
 }
 
-/// A lone score is a probability if it can be, and otherwise a logit.
-double Outputs::getThreshold() const {
-  return llvm::all_of(values.front(),
-                      [](float score) { return score >= 0 && score <= 1; })
-             ? 0.5
-             : 0;
+std::vector<int64_t> Outputs::Scores::choose(const Scores &judge) const {
+  // A lone score is a probability if it can be, and otherwise a logit.
+  const double middle =
+      llvm::all_of(judge.values,
+                   [](float score) { return score >= 0 && score <= 1; })
+          ? 0.5
+          : 0;
+  std::vector<int64_t> choices;
+  for (ArrayRef<float> rest = values; !rest.empty();
+       rest = rest.drop_front(classCount))
+    choices.push_back(classCount == 1
+                          ? rest.front() >= middle
+                          : llvm::max_element(rest.take_front(classCount)) -
+                                rest.begin());
+  return choices;
 }
 
-std::vector<int64_t> Outputs::choose(ArrayRef<float> scores,
-                                     double threshold) const {
-  std::vector<int64_t> choices;
-  for (; !scores.empty(); scores = scores.drop_front(classCount))
-    choices.push_back(classCount == 1
-                          ? scores.front() >= threshold
-                          : llvm::max_element(scores.take_front(classCount)) -
-                                scores.begin());
-  return choices;
+bool Outputs::isMonotonous() const {
+  return llvm::any_of(scores, [&](const Scores &output) {
+    std::vector<int64_t> choices = output.choose();
+    auto rows = ptrdiff_t(choices.size() / sampleCount);
+    return std::equal(choices.begin() + rows, choices.end(), choices.begin());
+  });
 }
 
 static double getShareEqual(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
@@ -62,15 +68,14 @@ static double getShareEqual(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
 
 Fidelity Outputs::compare(const Outputs &other) const {
   Fidelity fidelity;
-  fidelity.runtime =
-      runtime == other.runtime ? runtime : runtime + " and " + other.runtime;
+  fidelity.runtime = runtime;
   fidelity.samples = sampleCount;
-  fidelity.agreement =
-      getShareEqual(getChoices(), choose(other.values.front(), getThreshold()));
   double error = 0;
   double whole = 0;
-  for (auto [mine, theirs] : llvm::zip_equal(values, other.values)) {
-    for (auto [a, b] : llvm::zip_equal(mine, theirs)) {
+  for (auto [mine, theirs] : llvm::zip_equal(scores, other.scores)) {
+    fidelity.agreement = std::min(
+        fidelity.agreement, getShareEqual(mine.choose(), theirs.choose(mine)));
+    for (auto [a, b] : llvm::zip_equal(mine.values, theirs.values)) {
       if (!std::isfinite(a) && (a == b || (std::isnan(a) && std::isnan(b))))
         continue;
       double difference = std::isfinite(a - b)
@@ -147,17 +152,24 @@ FailureOr<Fidelity> crimp::compareOnInputs(MLIRContext &context,
     return failure();
   FailureOr<std::vector<int64_t>> labels = std::vector<int64_t>();
   if (!options.labels.empty())
-    labels = readLabels(context, options.labels, first->getChoices().size(),
-                        first->getClassCount());
+    labels =
+        readLabels(context, options.labels, first->getFirst().choose().size(),
+                   first->getFirst().classCount);
   if (failed(labels))
     return failure();
   FailureOr<Outputs> second =
-      Outputs::compute(*b, *samples, needsTflm, options.progress);
+      Outputs::compute(*b, *samples, first->isFromTflm(), options.progress);
   if (failed(second))
+    return failure();
+  if (second->isFromTflm() && !first->isFromTflm())
+    first =
+        Outputs::compute(*a, *samples, /*needsTflm=*/true, options.progress);
+  if (failed(first))
     return failure();
   Fidelity fidelity = first->compare(*second);
   if (!options.labels.empty())
-    fidelity.accuracy = {getShareEqual(first->getChoices(), *labels),
-                         getShareEqual(second->getChoices(), *labels)};
+    fidelity.accuracy = {
+        getShareEqual(first->getFirst().choose(), *labels),
+        getShareEqual(second->getFirst().choose(first->getFirst()), *labels)};
   return fidelity;
 }

@@ -15,24 +15,29 @@ public:
                                           bool needsTflm,
                                           const Progress &progress);
 
-  /// `other` must have the same shapes.
+  /// Kernels round differently, so `other` must come from the same runtime. It
+  /// must also have the same shapes.
   Fidelity compare(const Outputs &other) const;
-  /// The class that each row of the first output chooses.
-  std::vector<int64_t> getChoices() const {
-    return choose(values.front(), getThreshold());
-  }
-  int64_t getClassCount() const { return classCount; }
+  bool isFromTflm() const { return runtime == kTflm; }
+  /// Whether some output chooses alike for every sample, so that a model which
+  /// ignored its input would agree.
+  bool isMonotonous() const;
+
+  struct Scores {
+    /// As real numbers.
+    std::vector<float> values;
+    int64_t classCount = 1;
+
+    /// The class of each row, as `judge` would read a lone score.
+    std::vector<int64_t> choose(const Scores &judge) const;
+    std::vector<int64_t> choose() const { return choose(*this); }
+  };
+  const Scores &getFirst() const { return scores.front(); }
 
 private:
-  double getThreshold() const;
-  std::vector<int64_t> choose(llvm::ArrayRef<float> scores,
-                              double threshold) const;
-
   std::string runtime;
   int64_t sampleCount = 0;
-  int64_t classCount = 1;
-  /// As real numbers.
-  std::vector<std::vector<float>> values;
+  std::vector<Scores> scores;
 };
 
 } // namespace crimp

@@ -126,12 +126,19 @@ FailureOr<Samples> Samples::read(const Model &model, StringRef path) {
     auto found = llvm::find_if(*arrays, [&](const auto &entry) {
       return llvm::is_contained(names, entry.first);
     });
-    if (arrays->size() == 1 && graph.getNumArguments() == 1)
-      found = arrays->begin();
+    // Such an archive often holds labels too.
+    auto canBeInput = [&](const auto &entry) {
+      std::optional<ArrayType> type = getArrayType(input);
+      return arrays->size() == 1 ||
+             (type && entry.second.type.countSamples(*type));
+    };
+    if (found == arrays->end() && graph.getNumArguments() == 1 &&
+        llvm::count_if(*arrays, canBeInput) == 1)
+      found = llvm::find_if(*arrays, canBeInput);
     if (found == arrays->end())
       return emitError(loc)
-             << "the model has " << graph.getNumArguments()
-             << " inputs, and needs a .npz with an array called \""
+             << "input " << input.getArgNumber()
+             << " of the model needs a .npz with an array called \""
              << llvm::join(names, "\" or \"") << "\", but this holds \""
              << llvm::join(llvm::make_first_range(*arrays), "\", \"") << "\"";
     llvm::Expected<Array> array = fit(found->second, input, names.front(), loc);

@@ -78,6 +78,9 @@ Error OutputFiles::add(StringRef path,
   SmallString<128> destination(path);
   if (exists && sys::fs::real_path(path, destination))
     destination = path;
+  for (const Pending &other : pending)
+    if (getCanonicalPath(other.destination) == getCanonicalPath(destination))
+      return createStringError(path + ": two outputs would have this name");
 
   SmallString<128> temporary;
   ErrorOr<int> descriptor =

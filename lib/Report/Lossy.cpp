@@ -85,7 +85,7 @@ void crimp::printLossy(raw_ostream &os, const LossySummary &lossy) {
   else
     printParagraph(os, "The lossless result, of " +
                            formatCount(lossy.losslessBytes, "byte") +
-                           ", already fits: no weight was changed.");
+                           ", stands: no weight was changed.");
   if (!lossy.sweep.empty())
     printSweep(os << '\n', lossy);
 }

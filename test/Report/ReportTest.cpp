@@ -252,7 +252,7 @@ TEST(Report, LossySaysWhatItDidNotDo) {
   CompressionSummary run = makeRun();
   run.lossy = LossySummary{0, 7000, 0, std::nullopt, {}};
   std::string text = capture(printCompression, run, false);
-  EXPECT_TRUE(says(text, "7,000 bytes, already fits: no weight was changed"));
+  EXPECT_TRUE(says(text, "7,000 bytes, stands: no weight was changed"));
   EXPECT_FALSE(says(text, "not measured"));
 
   run.lossy->changedTensors = 1;

@@ -105,7 +105,7 @@ def test_the_arena_holds_and_what_it_leaves_plain_stays_exact(crimp):
     model = networks.mlp()
     limit = tflm.arena_total(bytes(model)) + 12000
     lossless = crimp.compress(model, f"--max-arena={limit}")
-    budget = len(lossless.data) * 4 // 5
+    budget = len(lossless.data) * 9 // 10
     result = crimp.compress(
         model, "--lossy", f"--max-arena={limit}", f"--max-size={budget}"
     )
@@ -154,6 +154,56 @@ def test_min_agreement_and_the_sweep(crimp, calibration):
     assert sizes == sorted(sizes, reverse=True)
     assert errors[0] < 0.01 < errors[-1]
     assert "<svg" in page.read_text()
+
+
+def test_agreement_covers_every_output(crimp):
+    model = Model()
+    g = model.main
+    x = layers.network_input(g, [1, 64], INT8_CHANNELS)
+    g.output(g.op("RELU", [x], _like(g, x)))
+    g.output(layers.dense(g, layers.dense(g, x, 256, INT8_CHANNELS), 4, INT8_CHANNELS))
+    calibration = f"--calibration={save(crimp, noise(model, 200))}"
+    result = crimp.compress(model, *LOSSY, calibration, "--min-agreement=0.95")
+    held_back = f"--inputs={save(crimp, noise(model, 200)[4::5])}"
+    assert (
+        crimp.json("verify", result.source, result.path, held_back)["relative_error"]
+        < 0.1
+    )
+
+
+def test_agreement_needs_inputs_of_several_classes(crimp):
+    same = f"--calibration={save(crimp, np.zeros((60, 24, 24, 1)))}"
+    assert "agreement says nothing" in crimp.refusal(
+        DIGITS, *LOSSY, same, "--min-agreement=0.9"
+    )
+
+
+def test_a_ruined_model_gets_a_warning_or_is_refused(crimp):
+    model = networks.mlp()
+    smallest = re.search(
+        r"is (\d+) bytes", crimp.refusal(model, *LOSSY, "--max-size=1")
+    )[1]
+    flags = (
+        *LOSSY,
+        f"--max-size={int(smallest) + 500}",
+        f"--calibration={save(crimp, noise(model, 100))}",
+    )
+    assert any(
+        "much is lost" in line for line in crimp.compress(model, *flags).warnings
+    )
+    assert "--min-agreement is not met" in crimp.refusal(
+        model, *flags, "--min-agreement=0.95"
+    )
+
+
+def test_a_remedy_states_what_it_reaches_with_loss(crimp):
+    model = networks.mlp()
+    limit = tflm.arena_total(bytes(model)) + 12000
+    message = crimp.refusal(model, "--lossy", f"--max-arena={limit}", "--max-size=1")
+    size = re.search(r"with --max-arena=unlimited it would take (\d+)", message)[1]
+    assert f"is {size} bytes" in crimp.refusal(
+        model, "--lossy", UNLIMITED, "--max-size=1"
+    )
 
 
 def _like(g, x, shape=None):

@@ -169,3 +169,13 @@ def test_a_fault_names_its_place(by_hand, file, old, new, message):
     inputs = [f"--input={save(by_hand, np.zeros(8, np.float32))}"] * 2
     done = by_hand.run("--pipeline=config", *inputs, tool="crimp-run", status=1)
     assert message in done.stderr
+
+
+def test_no_output_replaces_another_file_of_the_run(crimp):
+    done = split(crimp, TANGLE, 2, "-o", "stages", "--weights=stages/lib.so", status=1)
+    assert "two outputs" in done.stderr
+    library = compile_model(crimp, TANGLE).path
+    inputs = [f"--input={save(crimp, np.zeros(8, np.float32))}"] * 3
+    crimp.run(library, *inputs, *["--output=a.npy"] * 5, tool="crimp-run", status=1)
+    crimp.run(library, *inputs, f"--output={library}", tool="crimp-run", status=2)
+    assert not (crimp.folder / "a.npy").exists()

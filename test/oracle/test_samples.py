@@ -76,12 +76,11 @@ def test_samples_come_with_or_without_a_batch_axis(crimp, shape, count):
 def test_several_inputs_go_by_name(crimp):
     left, right = np.random.default_rng(0).integers(-60, 60, (2, 60, 64), np.int8)
     model = crimp.file(two_inputs())
+    budget = f"--max-size={len(crimp.compress(model, UNLIMITED).data) - 300}"
 
     def compress(**arrays):
         calibration = f"--calibration={archive(crimp, **arrays)}"
-        return crimp.compress(
-            model, "--lossy", UNLIMITED, "--max-size=2900", calibration
-        ).data
+        return crimp.compress(model, "--lossy", UNLIMITED, budget, calibration).data
 
     expected = compress(left=left, right=right)
     assert compress(right=right, left=left) == expected
@@ -102,7 +101,8 @@ def test_several_inputs_go_by_name(crimp):
     [
         (
             np.zeros((60, 28, 28, 1), np.int8),
-            "is int8[1, 24, 24, 1], or floats to quantize, but the file holds int8[60, 28, 28, 1]",
+            "is int8[1, 24, 24, 1], or floats to quantize, "
+            "but the file holds int8[60, 28, 28, 1]",
         ),
         (
             np.zeros((60, 24, 24, 1), np.uint8),
@@ -148,3 +148,18 @@ def test_a_missing_runtime_says_what_to_install(crimp, monkeypatch):
     path = save(crimp, digits.calibration_images(1))
     done = crimp.run("verify", DIGITS, DIGITS, f"--inputs={path}", status=1)
     assert "install ai-edge-litert and tflite-micro" in done.stderr
+
+
+def test_both_models_run_on_one_runtime(crimp):
+    """LiteRT loads only the first, and rounds otherwise than TFLM."""
+    stripped = crimp.compress(DIGITS, "--codecs=none").path
+    path = save(crimp, digits.held_out()[0][:30])
+    report = crimp.json("verify", DIGITS, stripped, f"--inputs={path}")
+    assert (report["runtime"], report["largest_error"]) == ("TensorFlow Lite Micro", 0)
+
+
+def test_the_samples_are_never_overwritten(crimp):
+    path = archive(crimp, x=digits.calibration_images(3), y=np.arange(3))
+    flags = ("--lossy", "--max-size=1M", f"--calibration={path}")
+    crimp.compress(DIGITS, *flags)
+    crimp.run("compress", DIGITS, *flags, "-o", path, status=2)

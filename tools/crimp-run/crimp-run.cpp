@@ -5,6 +5,7 @@
 #include "crimp/Host/LoadedLibrary.h"
 #include "crimp/Report/Report.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -102,6 +103,18 @@ int main(int argc, char **argv) {
         << "give either a library, with --weights and --function, or "
            "--pipeline, with --parameter\n";
     return 2;
+  }
+  for (StringRef output : flags.outputs) {
+    for (StringRef needed :
+         {flags.library.getValue().c_str(), flags.weights.getValue().c_str(),
+          flags.pipeline.getValue().c_str()}) {
+      if (sys::fs::equivalent(output, needed) ||
+          sys::fs::equivalent(output.split('=').second, needed)) {
+        WithColor::error(errs(), "crimp-run")
+            << "--output would replace " << escapeForTerminal(needed) << "\n";
+        return 2;
+      }
+    }
   }
   if (Error error = isPipeline ? runPipeline(flags.pipeline, flags.parameters,
                                              flags.inputs, flags.outputs)

@@ -19,7 +19,7 @@ using namespace llvm;
 namespace {
 struct Flags {
   cl::SubCommand compress{"compress",
-                          "Make a model smaller, without changing its results"};
+                          "Make a model smaller; lossless unless --lossy"};
   cl::SubCommand decompress{"decompress",
                             "Turn a model back into plain constants"};
   cl::SubCommand verify{"verify", "Check that two models compute the same"};
@@ -229,6 +229,10 @@ static StringRef findLossyFault(const Flags &flags) {
     return measures || !flags.calibration.empty()
                ? "--calibration, --min-agreement and --sweep need --lossy"
                : "";
+  for (const cl::opt<std::string> *output :
+       {&flags.output, &flags.html, &flags.emitSpec})
+    if (isSameFile(*output, flags.calibration))
+      return "an output names the calibration file";
   if (!flags.spec.empty())
     return "--lossy chooses for itself, and cannot follow --spec";
   if (measures && flags.calibration.empty())

@@ -142,7 +142,7 @@ struct Fidelity {
   /// "LiteRT" or "TensorFlow Lite Micro".
   std::string runtime;
   int64_t samples = 0;
-  /// The share of rows of the first output whose largest element is the same.
+  /// The share of rows whose largest element is the same, in the worst output.
   /// Where a row has one element, that it is on the same side of its middle.
   double agreement = 1;
   /// Over all outputs, as real numbers: the norm of the difference over that of

@@ -59,6 +59,9 @@ struct FixShapes : crimp::impl::FixShapesPassBase<FixShapes> {
     bool isFromTFLite = function->getParentOp()->hasAttr("tfl.schema_version");
     if (batch == 0 && !isFromTFLite)
       return;
+    if (batch > 1 && llvm::none_of(function.getArguments(), hasDynamicBatch))
+      emitWarning(function.getLoc())
+          << "@" << function.getName() << " has no dynamic batch to fix";
     OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
     for (BlockArgument argument :
          llvm::make_filter_range(function.getArguments(), hasDynamicBatch)) {

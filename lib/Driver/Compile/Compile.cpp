@@ -137,6 +137,9 @@ private:
   LogicalResult add(StringRef file, function_ref<void(raw_ostream &)> write) {
     if (file.empty())
       return success();
+    if (llvm::sys::fs::equivalent(file, options.input))
+      return emitError(UnknownLoc::get(&context))
+             << file << ": an output would replace the input";
     return emitIfError(context, files.add(file, [&](raw_ostream &os) {
       uint64_t start = os.tell();
       write(os);

@@ -44,6 +44,7 @@ public:
   void assume();
   LogicalResult calibrate();
   TensorSet apply(ModuleOp copy, double price, const TensorSet &exact) override;
+  bool isCalibrated() const override { return sampler && !entries.empty(); }
   LogicalResult refine(ModuleOp copy) override;
 
 private:

@@ -25,6 +25,9 @@ public:
   virtual TensorSet apply(mlir::ModuleOp copy, double price,
                           const TensorSet &exact) = 0;
 
+  /// Whether it has learnt from sample inputs.
+  virtual bool isCalibrated() const { return false; }
+
   /// Improves a result of `apply` in ways that are too slow for every trial,
   /// and that leave its size about the same.
   virtual mlir::LogicalResult refine(mlir::ModuleOp copy) {
