@@ -148,7 +148,11 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error, Reach reach) const {
       remedy.second(looser);
     return reach(looser);
   };
-  int64_t smallest = getAfter().fileBytes;
+  // Under --lossy, `reach` does without calibration, and must be compared
+  // alike.
+  const int64_t current = std::min(getAfter().fileBytes,
+                                   options.lossy ? reach(options) : INT64_MAX);
+  int64_t smallest = current;
   auto suggest = [&](const std::string &flags, int64_t size, int64_t toBeat) {
     if (size < toBeat)
       error.attachNote(UnknownLoc::get(loc.getContext()))
@@ -156,7 +160,7 @@ void Compressor::suggestRemedies(InFlightDiagnostic &error, Reach reach) const {
     smallest = std::min(smallest, size);
   };
   for (const Remedy &remedy : remedies)
-    suggest(remedy.first, sizeWith(remedy), getAfter().fileBytes);
+    suggest(remedy.first, sizeWith(remedy), current);
   if (remedies.size() > 1)
     suggest(llvm::join(llvm::make_first_range(remedies), ", "),
             sizeWith(remedies), smallest);

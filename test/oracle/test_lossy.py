@@ -180,14 +180,9 @@ def test_agreement_needs_inputs_of_several_classes(crimp):
 
 def test_a_ruined_model_gets_a_warning_or_is_refused(crimp):
     model = networks.mlp()
-    smallest = re.search(
-        r"is (\d+) bytes", crimp.refusal(model, *LOSSY, "--max-size=1")
-    )[1]
-    flags = (
-        *LOSSY,
-        f"--max-size={int(smallest) + 500}",
-        f"--calibration={save(crimp, noise(model, 100))}",
-    )
+    flags = (*LOSSY, f"--calibration={save(crimp, noise(model, 100))}")
+    message = crimp.refusal(model, *flags, "--max-size=1")
+    flags += ("--max-size=" + re.search(r"is (\d+) bytes", message)[1],)
     assert any(
         "much is lost" in line for line in crimp.compress(model, *flags).warnings
     )
