@@ -25,11 +25,20 @@ struct Run {
         first(layout.channelAxis == 0 ? table * count : table),
         step(layout.channelAxis == 0 ? 1 : tableCount) {}
 
+  size_t operator[](size_t i) const { return first + (i * step); }
+
+  /// Calls `visit(position, byte)`. Loading a word at a time is faster.
   template <typename Visit>
-  void forEach(Visit visit) const {
+  void forEachByte(const uint8_t *bytes, Visit visit) const {
+    size_t i = 0;
+    for (; step == 1 && i + 8 <= count; i += 8) {
+      uint64_t word = read64le(bytes + first + i);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i)
-      visit(first + (i * step));
+      for (size_t k = 0; k < 8; ++k)
+        visit(first + i + k, uint8_t(word >> (8 * k)));
+    }
+    for (; i < count; ++i)
+      visit((*this)[i], bytes[(*this)[i]]);
   }
 
   size_t count;
@@ -62,28 +71,39 @@ private:
 };
 } // namespace
 
-static void appendDistinctBytes(const uint8_t *bytes, Run run,
-                                std::vector<uint64_t> &values) {
-  std::array<uint8_t, kByteValues> seen = {};
-  run.forEach([&](size_t i) { seen[bytes[i]] = 1; });
-  for (size_t base = 0; base < kByteValues; base += 64) {
-    // The product gathers the low bits of eight bytes in its top byte.
-    uint64_t mask = 0;
-    for (size_t i = 0; i < 64; i += 8)
-      mask |= ((read64le(&seen[base + i]) * 0x0102040810204080) >> 56) << i;
-    for (; mask != 0; mask &= mask - 1)
-      values.push_back(base + llvm::countr_zero(mask));
+/// A bit for each value that occurs.
+static std::array<uint64_t, 4> markBytes(const uint8_t *bytes, Run run) {
+  std::array<uint64_t, 4> masks = {};
+  if (run.count < 64) {
+    run.forEachByte(bytes, [&](size_t, uint8_t byte) {
+      masks[byte / 64] |= uint64_t{1} << (byte % 64);
+    });
+    return masks;
   }
+  // Plain stores do not wait on each other. The product then gathers the low
+  // bits of eight bytes in its top byte.
+  std::array<uint8_t, kByteValues> seen = {};
+  run.forEachByte(bytes, [&](size_t, uint8_t byte) { seen[byte] = 1; });
+#pragma GCC unroll 32
+  for (size_t i = 0; i < kByteValues; i += 8)
+    masks[i / 64] |= ((read64le(&seen[i]) * 0x0102040810204080) >> 56)
+                     << (i % 64);
+  return masks;
 }
 
 /// Appends the values of `run` in ascending order, or some more than `limit`.
 static void appendDistinct(const TensorView &tensor, Run run, size_t limit,
                            std::vector<uint64_t> &values) {
-  if (tensor.layout.elementSize == 1)
-    return appendDistinctBytes(tensor.bytes.data(), run, values);
+  if (tensor.layout.elementSize == 1) {
+    std::array<uint64_t, 4> masks = markBytes(tensor.bytes.data(), run);
+    for (size_t word = 0; word < masks.size(); ++word)
+      for (uint64_t mask = masks[word]; mask != 0; mask &= mask - 1)
+        values.push_back((64 * word) + llvm::countr_zero(mask));
+    return;
+  }
   Numbering numbering;
   for (size_t i = 0; i < run.count; ++i)
-    if (numbering.get(tensor[run.first + (i * run.step)]) >= limit)
+    if (numbering.get(tensor[run[i]]) >= limit)
       break;
   llvm::append_range(values, numbering.getValues());
   std::sort(values.end() - ptrdiff_t(numbering.getValues().size()),
@@ -96,13 +116,15 @@ static void findIndices(const TensorView &tensor, Run run,
     std::array<uint8_t, kByteValues> indexOf = {};
     for (auto [index, value] : llvm::enumerate(table))
       indexOf[value] = index;
-    const uint8_t *bytes = tensor.bytes.data();
-    return run.forEach([&](size_t i) { indices[i] = indexOf[bytes[i]]; });
+    return run.forEachByte(tensor.bytes.data(), [&](size_t i, uint8_t byte) {
+      indices[i] = indexOf[byte];
+    });
   }
   Numbering numbering;
   for (uint64_t value : table)
     numbering.get(value);
-  run.forEach([&](size_t i) { indices[i] = numbering.get(tensor[i]); });
+  for (size_t i = 0; i < run.count; ++i)
+    indices[run[i]] = numbering.get(tensor[run[i]]);
 }
 
 /// Packs `indices`, which come in whole groups of eight, into `size` bytes.
@@ -132,6 +154,8 @@ llvm::Expected<LutCode> LutCode::build(const TensorView &tensor,
       size_t{1} << std::min(maxWidth, perChannel ? kMaxWidth : kByteWidth);
   size_t tableCount = perChannel ? tensor.layout.channelCount : 1;
   LutCode code(tensor);
+  code.starts.reserve(tableCount + 1);
+  code.values.reserve(std::min(16 * tableCount, tensor.layout.elementCount));
   for (size_t table = 0; table < tableCount; ++table) {
     appendDistinct(tensor, Run(tensor.layout, table, tableCount), maxValues,
                    code.values);
@@ -170,14 +194,15 @@ Encoded LutCode::encode(unsigned width) const {
 
   EncodedSize size = getSize(width);
   std::vector<uint8_t> ancillary = startAncillary(header);
-  ancillary.reserve(size.ancillary);
+  ancillary.resize(size.ancillary);
   std::vector<uint8_t> indices(llvm::alignTo(layout.elementCount, 8));
   for (size_t index = 0; index < getTableCount(); ++index) {
     ArrayRef<uint64_t> table = getTable(index);
-    size_t end = ancillary.size() + (valueCount * layout.elementSize);
+    uint8_t *next = ancillary.data() + sizeof(header) +
+                    (index * valueCount * layout.elementSize);
     for (uint64_t value : table)
-      appendLittleEndian(ancillary, value, layout.elementSize);
-    ancillary.resize(end);
+      for (size_t byte = 0; byte < layout.elementSize; ++byte)
+        *next++ = uint8_t(value >> (8 * byte));
     findIndices(tensor, Run(layout, index, getTableCount()), table,
                 indices.data());
   }

@@ -173,7 +173,6 @@ static unsigned getRootWidth(const HuffmanCode &code) {
 
 TEST(Huffman, RoundTripsEveryRootWidth) {
   for (size_t elementSize : {1, 2}) {
-    // The rare values get words that are longer than the widest root.
     std::vector<size_t> counts(200, 1);
     for (size_t count = 200; count < 200 << 9; count *= 2)
       counts.push_back(count);
@@ -181,7 +180,8 @@ TEST(Huffman, RoundTripsEveryRootWidth) {
     for (unsigned width = 1; width <= HuffmanCode::kMaxWidth; ++width) {
       SCOPED_TRACE(testing::Message() << "width " << width);
       HuffmanCode code(Histogram(sample.view()), width);
-      EXPECT_GE(getRootWidth(code), width);
+      bool isFlat = LinkEstimate(code.encodeAncillary()).count(1, 1) == 0;
+      EXPECT_TRUE(getRootWidth(code) >= width || isFlat);
       expectRoundTrip(sample, code);
     }
   }

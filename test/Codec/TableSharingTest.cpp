@@ -23,7 +23,7 @@ static Groups share(const std::vector<Sample> &samples, size_t overhead = 56) {
   Groups groups;
   std::vector<int> uses(samples.size());
   uint64_t sharedBits = 0;
-  for (const auto &[code, members] : shareTables(pointers, overhead)) {
+  for (const auto &[code, sum, members] : shareTables(pointers, overhead)) {
     groups.push_back(members);
     sharedBits += 8 * (code.getAncillarySize() + overhead);
     for (size_t member : members) {

@@ -10,6 +10,7 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <sys/mman.h>
 #endif
 
 using namespace mlir;
@@ -158,13 +159,20 @@ static LogicalResult run(MLIRContext &context, const Invocation &call) {
   llvm_unreachable("unknown command");
 }
 
-/// Each step makes buffers of the size that the step before has freed. Asking
-/// the kernel for fresh pages every time costs a tenth of a short run.
-static void keepFreedMemory() {
+/// Page faults would take a quarter of a short run. So all threads share one
+/// heap, which keeps what is freed and starts out on huge pages.
+static void prepareHeap() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
+  constexpr size_t size = 30 << 20;
+  constexpr size_t hugePage = 2 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, size + hugePage);
+  mallopt(M_TRIM_THRESHOLD, 2 * size);
+  // The advice outlives the block.
+  if (void *block = std::aligned_alloc(hugePage, size - hugePage)) {
+    madvise(block, size - hugePage, MADV_HUGEPAGE);
+    std::free(block);
+  }
 #endif
 }
 
@@ -174,7 +182,7 @@ int main(int argc, char **argv) {
   if (!call)
     return 2;
 
-  keepFreedMemory();
+  prepareHeap();
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(call->threads));
   MLIRContext context(MLIRContext::Threading::DISABLED);
   if (pool.getMaxConcurrency() > 1)

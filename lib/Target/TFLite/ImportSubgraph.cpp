@@ -260,11 +260,13 @@ Error SubgraphImporter::run(Fields subgraph, size_t index) {
     if (tensor.buffer)
       if (Error error = createConstant(tensor))
         return error;
+  SmallVector<RecordAttr> records;
   for (auto [input, argument] :
        llvm::zip_equal(inputs, function.getArguments())) {
-    setRecord(argument, tensors[input].record);
+    records.push_back(tensors[input].record);
     tensors[input].value = argument;
   }
+  setArgumentRecords(function, records);
   for (Fields op : subgraph.getTables("operators"))
     if (Error error = createOperator(op))
       return error;

@@ -33,6 +33,17 @@ void crimp::setRecord(Value value, RecordAttr record) {
         .setResultRecord(cast<OpResult>(value).getResultNumber(), record);
 }
 
+void crimp::setArgumentRecords(func::FuncOp function,
+                               ArrayRef<RecordAttr> records) {
+  SmallVector<DictionaryAttr> all;
+  for (auto [index, record] : llvm::enumerate(records)) {
+    NamedAttrList attributes = function.getArgAttrDict(index);
+    attributes.set(kArgumentRecord, record);
+    all.push_back(attributes.getDictionary(function.getContext()));
+  }
+  function.setAllArgAttrs(all);
+}
+
 SmallVector<Value> crimp::getTensors(func::FuncOp function) {
   SmallVector<Value> tensors(function.getArguments());
   function.walk([&](RecordOpInterface op) {
@@ -85,6 +96,15 @@ StringAttr crimp::getTensorName(Value value) {
 }
 
 std::string crimp::describeTensor(Value value) {
+  // Buffers come first and are many, so the count stops at them.
+  size_t subgraph = 0;
+  Operation *op = value.getParentRegion()->getParentOfType<func::FuncOp>();
+  while (op && (op = op->getPrevNode()) && !isa<BufferOp>(op))
+    subgraph += isa<func::FuncOp>(op);
+  return describeTensor(value, subgraph);
+}
+
+std::string crimp::describeTensor(Value value, size_t subgraph) {
   RecordAttr record = getRecord(value);
   StringAttr name = getTensorName(value);
   std::string text;
@@ -94,12 +114,6 @@ std::string crimp::describeTensor(Value value) {
     os << " " << *index;
   if (name && !name.empty())
     os << " \"" << name.getValue() << "\"";
-
-  // Buffers come first and are many, so the count stops at them.
-  size_t subgraph = 0;
-  Operation *op = value.getParentRegion()->getParentOfType<func::FuncOp>();
-  while (op && (op = op->getPrevNode()) && !isa<BufferOp>(op))
-    subgraph += isa<func::FuncOp>(op);
   if (subgraph != 0)
     os << " in subgraph " << subgraph;
   return text;

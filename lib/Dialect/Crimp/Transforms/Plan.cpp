@@ -13,11 +13,27 @@ namespace crimp {
 using namespace mlir;
 using namespace crimp;
 
-static void skip(ConstantOp constant, StringRef reason) {
-  constant.setSkipped(reason);
-  emitRemark(constant.getLoc())
-      << describeTensor(constant) << " is not compressed: " << reason;
-}
+namespace {
+/// Notes on a constant why it stays plain, and remarks on it.
+class Skipper {
+public:
+  explicit Skipper(ModuleOp module) {
+    for (auto function : module.getOps<func::FuncOp>())
+      subgraphs.try_emplace(function, subgraphs.size());
+  }
+
+  void operator()(ConstantOp constant, StringRef reason) const {
+    constant.setSkipped(reason);
+    size_t subgraph =
+        subgraphs.lookup(constant->getParentOfType<func::FuncOp>());
+    emitRemark(constant.getLoc()) << describeTensor(constant, subgraph)
+                                  << " is not compressed: " << reason;
+  }
+
+private:
+  DenseMap<Operation *, size_t> subgraphs;
+};
+} // namespace
 
 /// Whether some codec would save bytes if memory and time were free.
 static bool couldShrink(const Candidate &candidate, TargetAttr target) {
@@ -38,7 +54,7 @@ static bool couldShrink(const Candidate &candidate, TargetAttr target) {
 
 /// Skips what the target forbids, and returns whether all of `set` is left.
 static bool screen(const AliasSet &set, const BufferTable &buffers,
-                   TargetAttr target) {
+                   TargetAttr target, const Skipper &skip) {
   AliasSet allowed{set.buffer, {}, nullptr};
   for (ConstantOp constant : set.constants) {
     constant.removePlanAttr();
@@ -65,11 +81,12 @@ static bool screen(const AliasSet &set, const BufferTable &buffers,
 
 static std::vector<Candidate> collectCandidates(ModuleOp module,
                                                 TargetAttr target,
-                                                const RuntimeModel &runtime) {
+                                                const RuntimeModel &runtime,
+                                                const Skipper &skip) {
   BufferTable buffers(module);
   std::vector<AliasSet> sets;
   for (AliasSet &set : collectAliasSets(module, buffers))
-    if (screen(set, buffers, target))
+    if (screen(set, buffers, target, skip))
       sets.push_back(std::move(set));
 
   std::vector<std::optional<Candidate>> measured(sets.size());
@@ -88,7 +105,8 @@ static std::vector<Candidate> collectCandidates(ModuleOp module,
 }
 
 static void writePlans(ArrayRef<Candidate> candidates,
-                       const SearchResult &result, TargetAttr target) {
+                       const SearchResult &result, TargetAttr target,
+                       const Skipper &skip) {
   // A table gets a number only where several streams use it.
   DenseMap<size_t, int64_t> streamCounts;
   for (const std::optional<Choice> &choice : result.choices)
@@ -126,12 +144,13 @@ struct Plan : crimp::impl::PlanPassBase<Plan> {
       return signalPassFailure();
     std::unique_ptr<RuntimeModel> runtime =
         RuntimeModel::create(getOperation());
+    Skipper skip(getOperation());
     std::vector<Candidate> candidates =
-        collectCandidates(getOperation(), target, *runtime);
+        collectCandidates(getOperation(), target, *runtime, skip);
     writePlans(candidates,
                searchPlan(candidates, target, *runtime,
                           {maxArena, arenaShare, maxSlowdown}),
-               target);
+               target, skip);
   }
 };
 } // namespace

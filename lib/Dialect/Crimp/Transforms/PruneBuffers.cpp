@@ -20,9 +20,13 @@ struct PruneBuffers : crimp::impl::PruneBuffersPassBase<PruneBuffers> {
         [&](SymbolRefAttr symbol) { used.insert(symbol.getRootReference()); });
     getOperation().walk([&](Operation *op) {
       if (isa<ConstantOp>(op) && op->use_empty())
-        op->erase();
-      else
-        walker.walk(op->getAttrDictionary());
+        return op->erase();
+      // A dictionary of them would have to be uniqued, and kept for good.
+      NamedAttrList attributes = op->getRawDictionaryAttrs();
+      if (op->getPropertiesStorage())
+        op->getName().populateInherentAttrs(op, attributes);
+      for (NamedAttribute attribute : attributes)
+        walker.walk(attribute.getValue());
     });
 
     for (BufferOp buffer :

@@ -2,6 +2,7 @@
 
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace crimp::tfl {
 #define GEN_PASS_DEF_STRIPPASS
@@ -109,9 +110,15 @@ private:
             inSignature.contains({index, *number}) ||
             llvm::any_of(tensor.getUsers(), llvm::IsaPred<func::ReturnOp>))
           visible.insert(*number);
+    auto strip = [&](Value tensor) {
+      return stripTensor(
+          tensor, visible.contains(getRecord(tensor).getIndex().value_or(-1)));
+    };
+    setArgumentRecords(function,
+                       llvm::map_to_vector(function.getArguments(), strip));
     for (Value tensor : tensors)
-      stripTensor(tensor,
-                  visible.contains(getRecord(tensor).getIndex().value_or(-1)));
+      if (!isa<BlockArgument>(tensor))
+        setRecord(tensor, strip(tensor));
   }
 
   void stripOperator(OperatorOp op) {
@@ -145,7 +152,8 @@ private:
       model.set("operator_codes", ArrayAttr::get(context, codes));
   }
 
-  void stripTensor(Value tensor, bool isVisible) {
+  /// Returns the record that `tensor` should have.
+  RecordAttr stripTensor(Value tensor, bool isVisible) {
     RecordAttr record = getRecord(tensor);
     if (all || !isVisible)
       record = record.withName(nullptr);
@@ -165,11 +173,10 @@ private:
     else
       fields.set("quantization", quantization.getAttr(context));
 
-    record = record.withFields(fields.getAttr(context));
-    setRecord(tensor, record);
     if (auto constant = tensor.getDefiningOp<ConstantOp>())
       if (!fields.has("quantization"))
         constant.removeChannelsAttr();
+    return record.withFields(fields.getAttr(context));
   }
 
   ModuleOp module;

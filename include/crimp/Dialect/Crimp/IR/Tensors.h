@@ -11,6 +11,9 @@ namespace crimp {
 /// Never null: a value without a record has an empty one.
 RecordAttr getRecord(mlir::Value value);
 void setRecord(mlir::Value value, RecordAttr record);
+/// Setting them one by one takes quadratic time.
+void setArgumentRecords(mlir::func::FuncOp function,
+                        llvm::ArrayRef<RecordAttr> records);
 
 /// The arguments and op results of `function` that are tensors, in order.
 llvm::SmallVector<mlir::Value> getTensors(mlir::func::FuncOp function);
@@ -26,6 +29,8 @@ mlir::StringAttr getTensorName(mlir::Value value);
 
 /// Such as `tensor 7 "conv/weights"`, for diagnostics.
 std::string describeTensor(mlir::Value value);
+/// The same, without counting the functions before the tensor's own.
+std::string describeTensor(mlir::Value value, size_t subgraph);
 
 /// Why `use` may not read a decoded tensor on `target`; nothing if it may.
 std::optional<std::string> whyNotDecodable(mlir::OpOperand &use,
