@@ -1,5 +1,4 @@
-add_crimp_tool(crimp crimp/crimp.cpp crimp/Flags.cpp LINK CrimpDriver)
-target_compile_definitions(crimp PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
+add_crimp_tool(crimp crimp/main.cpp LINK CrimpTool)
 add_crimp_tool(crimp-opt crimp-opt/crimp-opt.cpp ALL_LLVM
   LINK CrimpDriver CrimpToLLVM MLIROptLib MLIRTransforms)
 add_crimp_tool(crimp-translate crimp-translate/crimp-translate.cpp

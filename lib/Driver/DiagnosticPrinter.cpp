@@ -8,16 +8,17 @@
 using namespace mlir;
 using namespace crimp;
 
-static raw_ostream &open(DiagnosticSeverity severity, StringRef tool) {
+static raw_ostream &open(raw_ostream &os, DiagnosticSeverity severity,
+                         StringRef tool) {
   switch (severity) {
   case DiagnosticSeverity::Error:
-    return llvm::WithColor::error(llvm::errs(), tool);
+    return llvm::WithColor::error(os, tool);
   case DiagnosticSeverity::Warning:
-    return llvm::WithColor::warning(llvm::errs(), tool);
+    return llvm::WithColor::warning(os, tool);
   case DiagnosticSeverity::Remark:
-    return llvm::WithColor::remark(llvm::errs(), tool);
+    return llvm::WithColor::remark(os, tool);
   case DiagnosticSeverity::Note:
-    return llvm::WithColor::note(llvm::errs(), tool);
+    return llvm::WithColor::note(os, tool);
   }
   llvm_unreachable("unknown severity");
 }
@@ -35,8 +36,8 @@ static std::string describe(Location loc) {
 }
 
 DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, StringRef tool,
-                                     bool showRemarks)
-    : tool(tool), showRemarks(showRemarks),
+                                     bool showRemarks, raw_ostream &os)
+    : tool(tool), showRemarks(showRemarks), os(os),
       handler(&context, [this](Diagnostic &diagnostic) { print(diagnostic); }) {
   context.printOpOnDiagnostic(false);
 }
@@ -46,7 +47,7 @@ void DiagnosticPrinter::print(Diagnostic &diagnostic) {
     return;
   std::string text = describe(diagnostic.getLocation()) + diagnostic.str();
   if (shown.insert(text).second)
-    open(diagnostic.getSeverity(), tool) << escapeForTerminal(text) << "\n";
+    open(os, diagnostic.getSeverity(), tool) << escapeForTerminal(text) << "\n";
   for (Diagnostic &note : diagnostic.getNotes())
     print(note);
 }

@@ -13,13 +13,14 @@ namespace crimp {
 class DiagnosticPrinter {
 public:
   DiagnosticPrinter(mlir::MLIRContext &context, llvm::StringRef tool,
-                    bool showRemarks);
+                    bool showRemarks, llvm::raw_ostream &os = llvm::errs());
 
 private:
   void print(mlir::Diagnostic &diagnostic);
 
   std::string tool;
   bool showRemarks;
+  llvm::raw_ostream &os;
   llvm::StringSet<> shown;
   mlir::ScopedDiagnosticHandler handler;
 };

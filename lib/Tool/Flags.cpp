@@ -1,6 +1,6 @@
 //===- Flags.cpp - The command line of the crimp tool ---------------------===//
 
-#include "Flags.h"
+#include "crimp/Tool/Flags.h"
 
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "crimp/Layout/OutputFiles.h"
@@ -151,9 +151,8 @@ struct Flags {
 };
 } // namespace
 
-static std::nullopt_t wrongUsage(const Twine &message) {
-  WithColor::error(errs(), "crimp") << message << "\n";
-  return std::nullopt;
+static Error wrongUsage(const Twine &message) {
+  return createStringError(message);
 }
 
 /// K, M and G are powers of 1024, as in a linker script.
@@ -192,8 +191,8 @@ static std::string getDefaultOutput(StringRef input) {
       .str();
 }
 
-static std::optional<PackOptions>
-getPackOptions(const Flags &flags, std::vector<std::string> inputs) {
+static Expected<PackOptions> getPackOptions(const Flags &flags,
+                                            std::vector<std::string> inputs) {
   PackOptions options{std::move(inputs), flags.output, flags.externalData, {},
                       flags.keepNames,   nullptr};
   options.layout.extractDelegates = flags.extractDelegates;
@@ -242,8 +241,8 @@ static StringRef findLossyFault(const Flags &flags) {
              : "--lossy needs a goal: --max-size, --min-agreement or --sweep";
 }
 
-static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
-                                                         StringRef input) {
+static Expected<CompressOptions> getCompressOptions(const Flags &flags,
+                                                    StringRef input) {
   CompressOptions options;
   options.input = input;
   options.output =
@@ -297,15 +296,7 @@ static std::optional<CompressOptions> getCompressOptions(const Flags &flags,
   return options;
 }
 
-std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
-  Flags flags;
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "crimp " CRIMP_VERSION "\n"; });
-  cl::HideUnrelatedOptions(flags.category);
-  if (!cl::ParseCommandLineOptions(
-          argc, argv, "Makes finished on-device models smaller\n", &errs()))
-    return std::nullopt;
-
+static Expected<Invocation> getInvocation(Flags &flags) {
   std::array subcommands = {&flags.compress, &flags.decompress, &flags.verify,
                             &flags.inspect,  &flags.diff,       &flags.pack};
   auto *chosen =
@@ -338,10 +329,9 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
   if ((flags.decompress || flags.pack) && invocation.output.empty())
     return wrongUsage((*chosen)->getName() + " needs -o");
   if (flags.pack) {
-    std::optional<PackOptions> options =
-        getPackOptions(flags, invocation.inputs);
+    Expected<PackOptions> options = getPackOptions(flags, invocation.inputs);
     if (!options)
-      return std::nullopt;
+      return options.takeError();
     invocation.pack = std::move(*options);
   }
   if (isSameFile(invocation.html, invocation.inputs.front()) ||
@@ -356,11 +346,44 @@ std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
                              flags.labels,
                              {}};
   if (flags.compress) {
-    std::optional<CompressOptions> options =
+    Expected<CompressOptions> options =
         getCompressOptions(flags, invocation.inputs.front());
     if (!options)
-      return std::nullopt;
+      return options.takeError();
     invocation.compress = std::move(*options);
   }
+  return invocation;
+}
+
+static std::optional<Invocation>
+parse(Flags &flags, ArrayRef<const char *> args, raw_ostream &errors) {
+  if (!cl::ParseCommandLineOptions(int(args.size()), args.data(),
+                                   "Makes finished on-device models smaller\n",
+                                   &errors))
+    return std::nullopt;
+  Expected<Invocation> invocation = getInvocation(flags);
+  if (invocation)
+    return std::move(*invocation);
+  WithColor::error(errors, "crimp") << toString(invocation.takeError()) << "\n";
+  return std::nullopt;
+}
+
+std::optional<Invocation> crimp::parseFlags(int argc, char **argv) {
+  Flags flags;
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "crimp " CRIMP_VERSION "\n"; });
+  cl::HideUnrelatedOptions(flags.category);
+  return parse(flags, {argv, size_t(argc)}, errs());
+}
+
+std::optional<Invocation> crimp::parseLibraryFlags(ArrayRef<const char *> args,
+                                                   raw_ostream &errors) {
+  // LLVM registers its own options once, on first use.
+  (void)cl::getRegisteredOptions();
+  cl::ResetCommandLineParser();
+  Flags flags;
+  std::optional<Invocation> invocation = parse(flags, args, errors);
+  // Options do not unregister themselves when they die.
+  cl::ResetCommandLineParser();
   return invocation;
 }

@@ -1,7 +1,7 @@
 //===- Flags.h - The command line of the crimp tool -------------*- C++ -*-===//
 
-#ifndef CRIMP_TOOLS_CRIMP_FLAGS_H
-#define CRIMP_TOOLS_CRIMP_FLAGS_H
+#ifndef CRIMP_TOOL_FLAGS_H
+#define CRIMP_TOOL_FLAGS_H
 
 #include "crimp/Driver/Commands.h"
 
@@ -37,6 +37,11 @@ struct Invocation {
 /// Prints what is wrong, and returns nothing, if the usage is wrong.
 std::optional<Invocation> parseFlags(int argc, char **argv);
 
+/// The same for a library, which parses many times and must not exit. This
+/// unregisters all of LLVM's options, even --help, and is not thread-safe.
+std::optional<Invocation> parseLibraryFlags(llvm::ArrayRef<const char *> args,
+                                            llvm::raw_ostream &errors);
+
 } // namespace crimp
 
-#endif // CRIMP_TOOLS_CRIMP_FLAGS_H
+#endif // CRIMP_TOOL_FLAGS_H

@@ -1,0 +1,115 @@
+//===- Run.cpp - Do what a command line asks ------------------------------===//
+
+#include "crimp/Tool/Run.h"
+
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Report/Report.h"
+
+using namespace mlir;
+using namespace crimp;
+
+Workspace::Workspace(unsigned threads)
+    : pool(llvm::hardware_concurrency(threads)),
+      context(MLIRContext::Threading::DISABLED) {
+  if (pool.getMaxConcurrency() > 1)
+    context.setThreadPool(pool);
+}
+
+static LogicalResult runCompress(MLIRContext &context, const Invocation &call,
+                                 const Listener &listener) {
+  CompressOptions options = call.compress;
+  options.progress = listener.progress;
+  FailureOr<CompressionSummary> summary = compress(context, options);
+  if (failed(summary))
+    return failure();
+  listener.report(toJSON(*summary), [&](raw_ostream &os) {
+    printCompression(os, *summary, call.verbose);
+  });
+  return success();
+}
+
+static LogicalResult runPack(MLIRContext &context, const Invocation &call,
+                             const Listener &listener) {
+  PackOptions options = call.pack;
+  options.progress = listener.writing;
+  FailureOr<PackSummary> summary = pack(context, options);
+  if (failed(summary))
+    return failure();
+  listener.report(toJSON(*summary),
+                  [&](raw_ostream &os) { printPack(os, *summary); });
+  return success();
+}
+
+static LogicalResult runComparison(MLIRContext &context, const Invocation &call,
+                                   const Listener &listener) {
+  ComparisonOptions options = call.comparison;
+  options.progress = listener.progress;
+  FailureOr<Fidelity> fidelity = compareOnInputs(context, options);
+  if (failed(fidelity))
+    return failure();
+  listener.report(toJSON(*fidelity),
+                  [&](raw_ostream &os) { printFidelity(os, *fidelity); });
+  if (fidelity->agreement < call.minAgreement)
+    return emitError(UnknownLoc::get(&context),
+                     options.b + ": --min-agreement is not met");
+  return success();
+}
+
+static LogicalResult runVerify(MLIRContext &context, const Invocation &call,
+                               const Listener &listener) {
+  if (!call.comparison.inputs.empty())
+    return runComparison(context, call, listener);
+  LogicalResult result =
+      verify(context, call.inputs[0], call.inputs[1], call.dataFiles);
+  listener.report(llvm::json::Object{{"equivalent", succeeded(result)}},
+                  [&](raw_ostream &os) {
+                    if (succeeded(result))
+                      os << "The models have the same operators, weights and "
+                            "quantization.\n";
+                  });
+  return result;
+}
+
+static LogicalResult runInspect(MLIRContext &context, const Invocation &call,
+                                const Listener &listener) {
+  FailureOr<ModelSummary> summary = inspect(context, call.inputs[0]);
+  if (failed(summary))
+    return failure();
+  if (!call.html.empty())
+    if (llvm::Error error = OutputFiles::writeOne(
+            call.html, [&](raw_ostream &os) { printHtml(os, *summary); }))
+      return emitError(UnknownLoc::get(&context), toString(std::move(error)));
+  listener.report(toJSON(*summary),
+                  [&](raw_ostream &os) { printInspection(os, *summary); });
+  return success();
+}
+
+static LogicalResult runDiff(MLIRContext &context, const Invocation &call,
+                             const Listener &listener) {
+  FailureOr<ModelSummary> a = inspect(context, call.inputs[0]);
+  FailureOr<ModelSummary> b = inspect(context, call.inputs[1]);
+  if (failed(a) || failed(b))
+    return failure();
+  listener.report(diffToJSON(*a, *b),
+                  [&](raw_ostream &os) { printDiff(os, *a, *b); });
+  return success();
+}
+
+LogicalResult crimp::run(MLIRContext &context, const Invocation &call,
+                         const Listener &listener) {
+  switch (call.command) {
+  case Command::Compress:
+    return runCompress(context, call, listener);
+  case Command::Decompress:
+    return decompress(context, call.inputs[0], call.output);
+  case Command::Verify:
+    return runVerify(context, call, listener);
+  case Command::Inspect:
+    return runInspect(context, call, listener);
+  case Command::Pack:
+    return runPack(context, call, listener);
+  case Command::Diff:
+    return runDiff(context, call, listener);
+  }
+  llvm_unreachable("unknown command");
+}

@@ -1,0 +1,170 @@
+"""The commands. Each keyword is the tool's flag of that name."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, get_args
+
+from ._call import Array, Model, Samples, Size, StrPath, as_path, new_call
+from ._library import UsageError
+from ._report import Outcome, Report, Result
+
+Strip = Literal["none", "safe", "all"]
+
+
+def _number(value: float | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _size(size: Size | None) -> str | None:
+    """Takes a product such as `0.6 * len(model)`, too."""
+    if size is None or isinstance(size, str):
+        return size
+    return str(int(size))
+
+
+def _codecs(codecs: str | Sequence[str] | None) -> str | None:
+    if codecs is None or isinstance(codecs, str):
+        return codecs
+    return ",".join(codecs) or "none"
+
+
+def compress(
+    model: Model,
+    output: StrPath | None = None,
+    *,
+    target: str | None = None,
+    strip: Strip | None = None,
+    codecs: str | Sequence[str] | None = None,
+    spec: StrPath | None = None,
+    emit_spec: StrPath | None = None,
+    max_size: Size | None = None,
+    max_arena: Size | None = None,
+    max_slowdown: float | None = None,
+    lossy: bool | None = None,
+    calibration: Samples | None = None,
+    min_agreement: float | None = None,
+    sweep: bool = False,
+    html: StrPath | None = None,
+    threads: int | None = None,
+    verbose: bool = False,
+) -> Result:
+    """Makes a model smaller, and writes it to `output` if that is given.
+
+    Results stay exact unless `lossy` is true or `calibration` is given. Weights
+    then change as far as `max_size` or `min_agreement` needs. With
+    `lossy=False`, `calibration` is not used.
+    """
+    if strip is not None and strip not in get_args(Strip):
+        raise UsageError(f"unknown strip level {strip!r}; expected none, safe or all")
+    if threads is not None and not 0 <= threads < 2**32:
+        raise UsageError(f"threads={threads} is not a count")
+    if lossy is None:
+        lossy = calibration is not None
+    with new_call() as call:
+        path = call.output(output)
+        report = call.run(
+            "compress",
+            call.model(model),
+            output=path,
+            target=target,
+            strip=strip,
+            codecs=_codecs(codecs),
+            spec=as_path(spec),
+            emit_spec=as_path(emit_spec),
+            max_size=_size(max_size),
+            max_arena=_size(max_arena),
+            max_slowdown=_number(max_slowdown),
+            lossy=bool(lossy),
+            calibration=call.samples(calibration, "calibration") if lossy else None,
+            min_agreement=_number(min_agreement),
+            sweep=bool(sweep),
+            html=as_path(html),
+            threads=None if threads is None else int(threads),
+            verbose=bool(verbose),
+        )
+        return Result(report, Path(path).read_bytes())
+
+
+def decompress(model: Model, output: StrPath | None = None) -> Result:
+    """Turns a model back into plain constants."""
+    with new_call() as call:
+        path = call.output(output)
+        call.run("decompress", call.model(model), output=path)
+        data = Path(path).read_bytes()
+    return Result(Report({"size": len(data)}, f"{len(data):,} bytes"), data)
+
+
+def pack(
+    models: Model | Sequence[Model],
+    output: StrPath | None = None,
+    *,
+    external_data: StrPath | None = None,
+    segment_alignment: Size | None = None,
+    constant_alignment: Size | None = None,
+    delegate_alignment: Size | None = None,
+    extract_delegate_segments: bool = False,
+    keep_names: bool = False,
+) -> Result:
+    """Deduplicates, prunes and aligns, and moves data between files.
+
+    `external_data` makes several files, so it needs `output`. The result's
+    `data` is then the first program.
+    """
+    if external_data is not None and output is None:
+        raise UsageError("external_data makes several files, so it needs output")
+    with new_call() as call:
+        path = call.output(output)
+        report = call.run(
+            "pack",
+            *call.models(models, "model"),
+            output=path,
+            external_data=external_data and os.fspath(external_data),
+            segment_alignment=_size(segment_alignment),
+            constant_alignment=_size(constant_alignment),
+            delegate_alignment=_size(delegate_alignment),
+            extract_delegate_segments=bool(extract_delegate_segments),
+            keep_names=bool(keep_names),
+        )
+        if external_data is not None:
+            path = report["outputs"][0]["path"]
+        return Result(report, Path(path).read_bytes())
+
+
+def inspect(model: Model, *, html: StrPath | None = None) -> Outcome:
+    """Shows where a model's bytes and arena go."""
+    with new_call() as call:
+        return Outcome(call.run("inspect", call.model(model), html=as_path(html)))
+
+
+def diff(a: Model, b: Model) -> Outcome:
+    """Compares the sizes of two models."""
+    with new_call() as call:
+        return Outcome(call.run("diff", call.model(a, "a"), call.model(b, "b")))
+
+
+def verify(
+    a: Model,
+    b: Model,
+    *,
+    data: Model | Sequence[Model] = (),
+    inputs: Samples | None = None,
+    labels: StrPath | Array | None = None,
+    min_agreement: float | None = None,
+) -> Outcome:
+    """Raises `CrimpError` unless two models compute the same.
+
+    With `inputs`, it runs both and reports their agreement instead, and raises
+    only if that is under `min_agreement`.
+    """
+    with new_call() as call:
+        report = call.run(
+            "verify",
+            call.model(a, "a"),
+            call.model(b, "b"),
+            *(f"--data={path}" for path in call.models(data, "data")),
+            inputs=call.samples(inputs, "inputs"),
+            labels=call.samples(labels, "labels"),
+            min_agreement=_number(min_agreement),
+        )
+        return Outcome(report)
