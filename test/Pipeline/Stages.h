@@ -4,6 +4,7 @@
 #define CRIMP_TEST_PIPELINE_STAGES_H
 
 #include "crimp/Pipeline/Pipeline.h"
+#include "llvm/ADT/STLExtras.h"
 
 #include "gmock/gmock.h"
 
@@ -53,7 +54,7 @@ struct Stage {
 /// In `json`, single quotes stand for double ones.
 inline Pipeline create(std::string json, std::vector<Stage> &stages,
                        CrimpPipelineOptions options = {}) {
-  std::replace(json.begin(), json.end(), '\'', '"');
+  llvm::replace(json, '\'', '"');
   std::vector<CrimpStage> described;
   described.reserve(stages.size());
   for (Stage &stage : stages)
