@@ -21,7 +21,7 @@ def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
   let description = [{
     Upstream's lowerings crash on some valid TOSA, so this pass runs first. It
     refuses dynamic shapes, calls, unsupported operators and element types,
-    parameters that are not constants, and forms that they would get wrong.
+    parameters that are not constants, and forms that upstream would get wrong.
   }];
 }
 
@@ -83,6 +83,10 @@ def ConvertCrimpToMemRefPass
 
 def BufferizePass : Pass<"crimp-bufferize", "::mlir::ModuleOp"> {
   let summary = "Bufferize, with copies that need no hosted library";
+  let description = [{
+    Runs One-Shot Bufferize, and copies with `linalg.copy`, since a strided
+    `memref.copy` would call MLIR's runner library.
+  }];
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
                            "::mlir::linalg::LinalgDialect",
                            "::mlir::memref::MemRefDialect"];

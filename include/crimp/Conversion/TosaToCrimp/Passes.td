@@ -50,8 +50,8 @@ def TosaNumberWeightsPass
     : Pass<"crimp-tosa-number-weights", "::mlir::ModuleOp"> {
   let summary = "Give each lifted constant an index, for specs and reports";
   let description = [{
-    Counts in each function, in the order of first reading, which stays the same
-    however often a model is compressed and restored.
+    Numbers each function's constants in the order of first reading, which stays
+    the same however often a model is compressed and restored.
   }];
 }
 

@@ -11,8 +11,19 @@ def Crimp_Dialect : Dialect {
   let cppNamespace = "::crimp";
   let summary = "The weights of a finished model, and how they are stored";
   let description = [{
-    Holds bytes, typed views of them, and decodes. The consumers stay in the
-    dialect of the model's own format.
+    Holds bytes, typed views of them, and decodes. The consumers, which are the
+    operators that read them, stay in the dialect of the model's own format.
+
+    The dialect also puts these attributes on other ops:
+
+    | Attribute | On | Holds |
+    |---|---|---|
+    | `crimp.target` | The module | A `#crimp.target` |
+    | `crimp.segment_alignment` | The module | The alignment of each segment of the file |
+    | `crimp.record` | An argument or a result | Its `#crimp.record` |
+    | `crimp.quantized_type` | An argument or a result | The quantized type that it had in TOSA |
+    | `crimp.constants` | A lowered function | The constants that `crimp.fetch` indexes |
+    | `crimp.arena_bytes` | A lowered function | The size of its arena |
   }];
   let dependentDialects = ["::mlir::func::FuncDialect"];
   let useDefaultAttributePrinterParser = 1;
@@ -36,19 +47,19 @@ class Crimp_Attr<string name, string attrMnemonic>
 def Crimp_RecordAttr : Crimp_Attr<"Record", "record"> {
   let summary = "What the source format says about one tensor";
   let description = [{
-    `index` is the tensor's place in its function; a tensor without one is new,
-    and the exporter finds it a place. Values that share an index are versions
-    of one piece of storage. `fields` belongs to the format, and the core passes
-    only carry it.
+    A tensor without an `index` is new, and the exporter finds it a place.
+    Values that share an index are versions of one piece of storage.
 
     ```mlir
     #crimp.record<index = 7, name = "conv/weights", fields = {has_rank = true}>
     ```
   }];
   let parameters = (ins
-    OptionalParameter<"std::optional<int64_t>">:$index,
-    OptionalParameter<"::mlir::StringAttr">:$name,
-    OptionalParameter<"::mlir::DictionaryAttr">:$fields);
+    OptionalParameter<"std::optional<int64_t>",
+        "The tensor's place in its function">:$index,
+    OptionalParameter<"::mlir::StringAttr", "Its name">:$name,
+    OptionalParameter<"::mlir::DictionaryAttr",
+        "The format's own fields, which core passes only carry">:$fields);
   let extraClassDeclaration = [{
     RecordAttr withIndex(std::optional<int64_t> index) const {
       return get(getContext(), index, getName(), getFields());
@@ -66,18 +77,18 @@ def Crimp_RecordAttr : Crimp_Attr<"Record", "record"> {
 def Crimp_ChannelsAttr : Crimp_Attr<"Channels", "channels"> {
   let summary = "How a decoder divides a tensor into channels";
   let description = [{
-    LUT and prune depend on this; Huffman does not. `zero_points` has one entry
-    for each channel, or is left out when all are zero. The values are those
-    that the runtime would see, even where no codec can use them.
+    LUT and prune depend on this; Huffman does not. The values are those that
+    the runtime would see, even where no codec can use them.
 
     ```mlir
     #crimp.channels<axis = 3, count = 2, zero_points = [4, -1]>
     ```
   }];
   let parameters = (ins
-    DefaultValuedParameter<"int64_t", "0">:$axis,
-    DefaultValuedParameter<"int64_t", "1">:$count,
-    OptionalParameter<"::mlir::DenseI64ArrayAttr">:$zero_points);
+    DefaultValuedParameter<"int64_t", "0", "The quantized axis">:$axis,
+    DefaultValuedParameter<"int64_t", "1", "The number of channels">:$count,
+    OptionalParameter<"::mlir::DenseI64ArrayAttr",
+        "One for each channel; left out when all are zero">:$zero_points);
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     static ChannelsAttr getSingle(::mlir::MLIRContext *context) {
@@ -89,10 +100,8 @@ def Crimp_ChannelsAttr : Crimp_Attr<"Channels", "channels"> {
 def Crimp_PlanAttr : Crimp_Attr<"Plan", "plan"> {
   let summary = "How a constant is to be encoded";
   let description = [{
-    For LUT, `width` is that of an index, and `per_channel` gives each channel a
-    table. For Huffman, `width` is the least that the root table may have, and
-    constants with the same `table` share one. A non-zero `slice` asks that the
-    consumer be cut so that this many output channels are decoded at a time.
+    `crimp-plan` or `crimp-apply-spec` puts it on a `crimp.constant`, and
+    `tfl-slice` and `crimp-encode` carry it out.
 
     ```mlir
     #crimp.plan<codec = lut, width = 4, per_channel = true>
@@ -101,31 +110,46 @@ def Crimp_PlanAttr : Crimp_Attr<"Plan", "plan"> {
   }];
   let parameters = (ins
     EnumParameter<Crimp_Codec>:$codec,
-    DefaultValuedParameter<"unsigned", "0">:$width,
-    DefaultValuedParameter<"bool", "false">:$per_channel,
-    OptionalParameter<"std::optional<int64_t>">:$table,
-    DefaultValuedParameter<"int64_t", "0">:$slice);
+    DefaultValuedParameter<"unsigned", "0",
+        "LUT: the bits of an index. Huffman: the least for the root">:$width,
+    DefaultValuedParameter<"bool", "false",
+        "LUT: whether each channel has a table of its own">:$per_channel,
+    OptionalParameter<"std::optional<int64_t>",
+        "Huffman: constants with the same number share a table">:$table,
+    DefaultValuedParameter<"int64_t", "0",
+        "The output channels to decode at a time; 0 for all">:$slice);
   let genVerifyDecl = 1;
 }
 
 def Crimp_CostsAttr : Crimp_Attr<"Costs", "costs"> {
   let summary = "What decoding costs on a target, beside the encoded bytes";
   let description = [{
-    File bytes for the record of a buffer, of a tensor, of a decode, of each
-    pair that a decode reads, and once for having any decode; then picoseconds
-    to decode one element with each codec, and to follow one link between
-    Huffman tables.
+    The planner charges these against each saving. Sizes are bytes of the file,
+    and times are picoseconds.
+
+    ```mlir
+    #crimp.costs<tensor_bytes = 32, huffman_ps = 7000>
+    ```
   }];
   let parameters = (ins
-    DefaultValuedParameter<"int64_t", "0">:$buffer_bytes,
-    DefaultValuedParameter<"int64_t", "0">:$tensor_bytes,
-    DefaultValuedParameter<"int64_t", "0">:$decode_bytes,
-    DefaultValuedParameter<"int64_t", "0">:$pair_bytes,
-    DefaultValuedParameter<"int64_t", "0">:$setup_bytes,
-    DefaultValuedParameter<"int64_t", "0">:$lut_ps,
-    DefaultValuedParameter<"int64_t", "0">:$huffman_ps,
-    DefaultValuedParameter<"int64_t", "0">:$prune_ps,
-    DefaultValuedParameter<"int64_t", "0">:$link_ps);
+    DefaultValuedParameter<"int64_t", "0",
+        "The record of a buffer">:$buffer_bytes,
+    DefaultValuedParameter<"int64_t", "0",
+        "The record of a tensor">:$tensor_bytes,
+    DefaultValuedParameter<"int64_t", "0",
+        "The record of a decode">:$decode_bytes,
+    DefaultValuedParameter<"int64_t", "0",
+        "Each pair of operands that a decode reads">:$pair_bytes,
+    DefaultValuedParameter<"int64_t", "0",
+        "Paid once, for having any decode">:$setup_bytes,
+    DefaultValuedParameter<"int64_t", "0",
+        "Decoding one element with a LUT">:$lut_ps,
+    DefaultValuedParameter<"int64_t", "0",
+        "Decoding one element with Huffman">:$huffman_ps,
+    DefaultValuedParameter<"int64_t", "0",
+        "Decoding one pruned element">:$prune_ps,
+    DefaultValuedParameter<"int64_t", "0",
+        "Following one link between Huffman tables">:$link_ps);
   let extraClassDeclaration = [{
     double getDecodeNanoseconds(Codec codec, int64_t elementCount,
                                 double links) const;
@@ -136,9 +160,8 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
   let summary = "The runtime that a module is compiled for";
   let description = [{
     Stands on the module as `crimp.target`. `crimp-set-target` fills it from a
-    preset. Consumers use `name` to say which operands may be decoded. With
-    `byte_tables`, the runtime looks up whole bytes: a LUT's width divides 8, and
-    its table has a row for every byte.
+    preset. With `byte_tables`, a LUT's width divides 8, and its table has a row
+    for every value of a byte.
 
     ```mlir
     #crimp.target<name = "tflm", codecs = ["lut"], element_types = [i8, f32],
@@ -146,12 +169,15 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
     ```
   }];
   let parameters = (ins
-    "::mlir::StringAttr":$name,
-    "::mlir::ArrayAttr":$codecs,
-    "::mlir::ArrayAttr":$element_types,
-    "int64_t":$alignment,
+    AttrParameter<"::mlir::StringAttr",
+        "Tells consumers which operands may be decoded">:$name,
+    AttrParameter<"::mlir::ArrayAttr", "The codecs that may be used">:$codecs,
+    AttrParameter<"::mlir::ArrayAttr",
+        "The element types that the runtime decodes">:$element_types,
+    AttrParameter<"int64_t", "Of each stream and table, in bytes">:$alignment,
     Crimp_CostsAttr:$costs,
-    DefaultValuedParameter<"bool", "false">:$byte_tables);
+    DefaultValuedParameter<"bool", "false",
+        "Whether the runtime looks up whole bytes">:$byte_tables);
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kAttrName = "crimp.target";

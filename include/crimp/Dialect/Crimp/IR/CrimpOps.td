@@ -16,10 +16,10 @@ def Crimp_BufferOp : Crimp_Op<"buffer",
     [Symbol, HasParent<"::mlir::ModuleOp">]> {
   let summary = "Bytes that the output file stores";
   let description = [{
-    Always private. Importers give the bytes as a resource over the mapped
-    input; `dense` is accepted too. A `mutable` buffer is one that something
-    writes to, so it is never merged or encoded. Nor is an `external` one, whose
-    bytes lie under a key in another file.
+    A private symbol that holds bytes. Importers give them as a resource over
+    the mapped input; `dense` is accepted too. A `mutable` buffer is one that
+    something writes to, so it is never merged or encoded. Nor is an `external`
+    one, whose bytes lie under a key in another file.
 
     ```mlir
     crimp.buffer @w align 16 = dense<[5, -3, 5, 0]> : tensor<4xi8>
@@ -132,10 +132,10 @@ def Crimp_FetchOp : Crimp_Op<"fetch", [OptionalTypesMatchWith<
     "the scratch has the type of the result", "result", "scratch", "$_self">]> {
   let summary = "Asks crimp's runtime for the elements of a constant";
   let description = [{
-    What a constant or a decode becomes on buffers. `index` counts in the
-    `crimp.constants` of the enclosing function. An encoded constant needs
-    `scratch`, an allocation of its own. The result is read-only, and is either
-    that scratch or memory that the runtime holds.
+    `convert-crimp-to-memref` turns each constant and decoded tensor into one.
+    `index` selects from the `crimp.constants` of the enclosing function. An
+    encoded constant needs `scratch`, an allocation of its own. The result is
+    read-only, and is either that scratch or memory that the runtime holds.
 
     ```mlir
     %scratch = memref.alloc() : memref<2x3xi8>
@@ -153,9 +153,10 @@ def Crimp_NamedDataOp : Crimp_Op<"named_data", [HasParent<"::mlir::ModuleOp">,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Bytes that a runtime looks up by key";
   let description = [{
-    A root for pruning. Many keys may share a buffer, each with its own `layout`;
+    An entry of a data file, or of a program's named data. It keeps its buffer
+    from being pruned. Many keys may share a buffer, each with its own `layout`;
     the buffer's offset in the file then meets all of their alignments, and the
-    module's `crimp.segment_alignment`. None need be a power of two.
+    module's `crimp.segment_alignment`. No alignment need be a power of two.
 
     ```mlir
     crimp.named_data "bias" = @b align 48

@@ -11,6 +11,10 @@ class Crimp_Pass<string name> : Pass<"crimp-" # name, "::mlir::ModuleOp"> {
 
 def SetTargetPass : Crimp_Pass<"set-target"> {
   let summary = "Put a preset #crimp.target on the module";
+  let description = [{
+    Planning, encoding and stripping read the target, so this pass comes before
+    them. A codec that the preset lacks is not added by naming it.
+  }];
   let options = [
     Option<"preset", "name", "std::string", [{"tflm"}],
            "tflm, tflm-reference, litert, executorch or crimp">,
@@ -22,11 +26,12 @@ def SetTargetPass : Crimp_Pass<"set-target"> {
 def PalettizePass : Crimp_Pass<"palettize"> {
   let summary = "Give float weights a few distinct values, which is lossy";
   let description = [{
-    Each f32, f16 or bf16 weight that the target can decode takes the palette,
-    from optimal k-means, that makes its relative squared error plus `price`
-    times its encoded bits least, or stays exact. The result is plain, for
-    `crimp-plan` to encode. Short vectors, masks, results of a function and
-    tensors with a NaN or an infinity never change.
+    Optimal k-means offers palettes of several sizes for each f32, f16 or bf16
+    weight that the target can decode. A palette costs its relative squared
+    error plus `price` times its encoded bits. The weight takes the cheapest, or
+    stays exact if that is cheaper. The result is plain, for `crimp-plan` to
+    encode. Short vectors, masks, results of a function and tensors with a NaN
+    or an infinity never change.
   }];
   let options = [
     Option<"price", "price", "double", "0", "The error that one bit is worth">,
@@ -60,14 +65,15 @@ def ApplySpecPass : Crimp_Pass<"apply-spec"> {
     whose buffer something plain shares, is left alone with a warning; any other
     that cannot be encoded as asked is an error.
   }];
-  let options = [Option<"path", "file", "std::string", "", "The spec">];
+  let options = [Option<"path", "file", "std::string", "", "The spec's path">];
 }
 
 def EncodePass : Crimp_Pass<"encode"> {
   let summary = "Replace each planned constant with a decode of encoded bytes";
   let description = [{
-    Makes no choices. The decoded tensor keeps the constant's record. Equal
-    ancillary data becomes one constant in each function.
+    Follows each constant's `plan`, and makes no choices. The decoded tensor
+    keeps the constant's record. Equal ancillary data becomes one constant in
+    each function. The plain bytes stay until `crimp-prune-buffers` runs.
   }];
 }
 
@@ -91,12 +97,16 @@ def FoldDecodesPass : Crimp_Pass<"fold-decodes"> {
 def DedupeBuffersPass : Crimp_Pass<"dedupe-buffers"> {
   let summary = "Merge immutable buffers that hold the same bytes";
   let description = [{
-    The first of them stays, with the strictest of their alignments.
+    Of equal buffers the first stays, with the strictest of their alignments.
   }];
 }
 
 def PruneBuffersPass : Crimp_Pass<"prune-buffers"> {
   let summary = "Erase unused constants, and buffers that nothing refers to";
+  let description = [{
+    A buffer stays if any attribute of a remaining op names it, so those of
+    metadata and named data do. A `crimp.keep` counts as a use of a constant.
+  }];
 }
 
 #endif // CRIMP_PASSES_TD

@@ -21,6 +21,10 @@ def LowerDecodesPass : ET_Pass<"lower-decodes"> {
 
 def FoldLookupsPass : ET_Pass<"fold-lookups"> {
   let summary = "Turn the look-ups of et-lower-decodes back into constants";
+  let description = [{
+    Folds a method only if each look-up runs directly before its reader, in
+    memory that nothing else uses. Other methods stay as they are.
+  }];
 }
 
 def PruneValuesPass : ET_Pass<"prune-values"> {
@@ -33,7 +37,10 @@ def PruneValuesPass : ET_Pass<"prune-values"> {
 
 def SetLayoutPass : ET_Pass<"set-layout"> {
   let summary = "Set alignments and where delegates' blobs go";
-  let description = [{ An alignment of 0 keeps what the module has. }];
+  let description = [{
+    Only records the alignments, from which the exporter derives offsets. An
+    alignment of 0 keeps what the module has.
+  }];
   let options = [
     Option<"segmentAlignment", "segment-alignment", "int64_t", "0",
            "Of every segment">,

@@ -26,11 +26,14 @@ def TFL_ElementType : TypeDef<TFLite_Dialect, "Element"> {
   let mnemonic = "element";
   let summary = "An element type that MLIR lacks, by its code in the schema";
   let description = [{
+    crimp carries a tensor of such a type, and never encodes it.
+
     ```mlir
     tensor<4x!tfl.element<5>>  // strings
     ```
   }];
-  let parameters = (ins "int64_t":$code);
+  let parameters = (ins
+    TypeParameter<"int64_t", "A value of the schema's TensorType">:$code);
   let assemblyFormat = "`<` $code `>`";
 }
 
@@ -62,8 +65,9 @@ def TFL_OperatorOp : TFL_Op<"op", [AttrSizedOperandSegments, Crimp_RecordArray,
     DeclareOpInterfaceMethods<Crimp_ConsumerOpInterface>]> {
   let summary = "One operator";
   let description = [{
-    It declares no effects, so nothing may merge, move or delete it. `code` is
-    the name of a builtin operator, or a custom code.
+    Its effects are unknown, so nothing may merge, move or delete it. `code` is
+    the name of a builtin operator or, with `custom`, a custom code. `records`
+    has one entry for each result, and `fields` holds the operator's options.
 
     ```mlir
     %y = tfl.op "FULLY_CONNECTED"(%x, %w, %none)
@@ -111,6 +115,13 @@ def TFL_TensorOp : TFL_Op<"tensor", [Crimp_RecordOpInterface]> {
 
 def TFL_AbsentOp : TFL_Op<"absent", [Pure]> {
   let summary = "An optional operand that is left out";
+  let description = [{
+    Stands for the tensor index -1, as in a layer with no bias.
+
+    ```mlir
+    %none = tfl.absent
+    ```
+  }];
   let results = (outs NoneType:$result);
   let assemblyFormat = "attr-dict";
 }

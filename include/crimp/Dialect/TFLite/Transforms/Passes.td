@@ -14,20 +14,27 @@ def StripPass : TFL_Pass<"strip"> {
   let description = [{
     `safe` drops inner tensor names, min and max, and the description; on TFLM
     it also cuts a uniform zero-point vector to one element. `all` keeps only
-    what the module's target needs to run the model.
+    what the module's target needs to run the model. `none` drops nothing.
   }];
   let options = [
-    Option<"level", "level", "StripLevel", "StripLevel::Safe", "What to drop",
+    Option<"level", "level", "StripLevel", "StripLevel::Safe",
+           "What to drop: none, safe or all",
            "getStripLevelValues()">,
   ];
 }
 
 def ExpandZeroPointsPass : TFL_Pass<"expand-zero-points"> {
   let summary = "Repeat a lone zero point for each scale, as LiteRT requires";
+  let description = [{
+    Undoes the cut that `tfl-strip` makes for TFLM.
+  }];
 }
 
 def PruneOpcodesPass : TFL_Pass<"prune-opcodes"> {
   let summary = "Drop operator codes that no operator uses";
+  let description = [{
+    The remaining codes keep their order, and operators get their new indices.
+  }];
   let options = [
     Option<"onlyIfDecoded", "only-if-decoded", "bool", "false",
            "Leave alone a model that never had a DECODE">,
