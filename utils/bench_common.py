@@ -26,6 +26,13 @@ WEIGHT_INPUTS = {
 }
 
 
+def run(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
+    result = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd)
+    if result.returncode != 0:
+        sys.exit(f"{command[0]} failed\n{result.stderr.decode()}")
+    return result.stdout
+
+
 def cpu_seconds(command: Command) -> float:
     """The user and system time of the whole process, over all its threads."""
     with tempfile.TemporaryFile("w+") as log:
@@ -54,12 +61,16 @@ def print_header(*titles: str) -> None:
     print("|---|" + "---:|" * (len(titles) - 1))
 
 
+def judge(target: str, holds: bool) -> str:
+    return f"{target}: {'holds' if holds else 'MISSED'}"
+
+
 def at_least(ratio: float, target: float) -> str:
-    return f"≥ {target}: {'holds' if ratio >= target else 'MISSED'}"
+    return judge(f"≥ {target}", ratio >= target)
 
 
 def at_most(ratio: float, target: float) -> str:
-    return f"≤ {target}: {'holds' if ratio <= target else 'MISSED'}"
+    return judge(f"≤ {target}", ratio <= target)
 
 
 class AligningBuilder(flatbuffers.Builder):  # type: ignore[misc]

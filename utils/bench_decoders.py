@@ -4,7 +4,6 @@ Run it through utils/bench-decoders. Arguments: BIN CHECKPOINT MODEL...
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import decoder_cases as cases
+from bench_common import judge, print_header, print_row, run
 from decoder_cases import Record
 from stock_decode import StockKernel
 
@@ -40,13 +40,6 @@ class Case:
     @property
     def weights(self) -> int:
         return sum(record.count for record in cases.parse(self.data))
-
-
-def run(*command: str | Path, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
-    result = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd)
-    if result.returncode != 0:
-        sys.exit(f"{command[0]} failed\n{result.stderr.decode()}")
-    return result.stdout
 
 
 def encode(tools: Path, codec: str, records: Sequence[Record]) -> bytes:
@@ -119,22 +112,8 @@ def count_instructions(folder: Path, compiler: str, data: bytes) -> int:
     return sum(map(int, output.split()))
 
 
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_head(*titles: str) -> None:
-    print()
-    print_row(*titles)
-    print_row("---", *["---:"] * (len(titles) - 1))
-
-
-def judge(target: str, holds: bool) -> str:
-    return f"{target}: {'holds' if holds else 'MISSED'}"
-
-
 def compare_with_stock(tools: Path, all_cases: Sequence[Case]) -> None:
-    print_head(
+    print_header(
         "Host, ns a weight", "Weights", "Stock", "crimp", "Of memcpy", "Ratio", "Target"
     )
     for case in all_cases:
@@ -163,7 +142,7 @@ def compare_with_zstd(tools: Path, checkpoint: Path) -> None:
         for name in ("crimp", "zstd", "memcpy")
     )
     size, zstd_size = (rounds[0][name]["stored"] / raw for name in ("crimp", "zstd"))
-    print_head("Float codec, bf16", "zstd", "crimp", "Of memcpy", "Ratio", "Target")
+    print_header("Float codec, bf16", "zstd", "crimp", "Of memcpy", "Ratio", "Target")
     print_row(
         *("GB/s", f"{zstd:.2f}", f"{ours:.2f}", f"{ours / copy:.3f}"),
         *(f"{ours / zstd:.2f}", judge("≥ 1", ours >= zstd)),
@@ -175,7 +154,7 @@ def compare_with_zstd(tools: Path, checkpoint: Path) -> None:
 
 
 def count_on_cortex_m(all_cases: Sequence[Case]) -> None:
-    print_head("Cortex-M4, instructions a weight", *COMPILERS, "Target")
+    print_header("Cortex-M4, instructions a weight", *COMPILERS, "Target")
     with tempfile.TemporaryDirectory() as folder:
         for case in all_cases:
             counts = [

@@ -5,26 +5,18 @@ Run it through utils/bench-pipeline. Arguments: TOOLS MODEL.
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from bench_common import at_least
+from bench_common import at_least, run
 
 REQUESTS = 400
 ROUNDS = 5
 TARGET = 1.6
 DTYPES = {"i8": np.int8, "ui8": np.uint8, "i16": np.int16, "f32": np.float32}
-
-
-def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    return done.stdout
 
 
 def save_batch(path: Path, tensor_type: str) -> str:

@@ -5,20 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from decoder_cases import ALIGNMENT, Record
+from bench_common import AligningBuilder
+from decoder_cases import Record
 from tflite_micro import runtime
 
 ARENA_BYTES = 64 << 20
 INVOCATIONS = 5
-
-
-class AligningBuilder(flatbuffers.Builder):  # type: ignore[misc]
-    def CreateNumpyVector(self, array: Any) -> Any:  # noqa: N802
-        self.Prep(ALIGNMENT, array.nbytes)
-        return super().CreateNumpyVector(array)
 
 
 def make_result(record: Record) -> Any:
