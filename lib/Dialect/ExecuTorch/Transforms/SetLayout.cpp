@@ -33,11 +33,24 @@ struct SetLayout : crimp::et::impl::SetLayoutPassBase<SetLayout> {
 
     BufferTable buffers(module);
     if (constantAlignment != 0)
-      module.walk([&](ConstantOp constant) {
-        buffers.lookup(constant).setAlignment(constantAlignment);
-      });
+      alignConstants(buffers);
     for (auto method : module.getOps<func::FuncOp>())
       layOutDelegates(method, buffers);
+  }
+
+  /// Never below the size of an element, whose load could fault.
+  void alignConstants(const BufferTable &buffers) {
+    DenseMap<BufferOp, uint64_t> alignments;
+    getOperation().walk([&](ConstantOp constant) {
+      uint64_t &alignment = alignments[buffers.lookup(constant)];
+      int64_t elementSize =
+          getByteSize(constant.getType().clone(ArrayRef<int64_t>()))
+              .value_or(1);
+      alignment = std::max({alignment, uint64_t(constantAlignment),
+                            llvm::PowerOf2Ceil(elementSize)});
+    });
+    for (auto [buffer, alignment] : alignments)
+      buffer.setAlignment(alignment);
   }
 
   void layOutDelegates(func::FuncOp method, const BufferTable &buffers) {
