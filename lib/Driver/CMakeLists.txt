@@ -2,6 +2,7 @@ add_crimp_library(CrimpDriver
   Attempt.cpp
   AttributeBytes.cpp
   Commands.cpp
+  Compare.cpp
   Compress.cpp
   Compressor.cpp
   DataInputs.cpp

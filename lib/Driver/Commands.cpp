@@ -19,7 +19,7 @@ LogicalResult crimp::decompress(MLIRContext &context, StringRef input,
   if (!plain)
     return failure();
   FailureOr<Model> result = model->rebuild(*plain, output);
-  if (failed(result))
+  if (failed(result) || failed(model->verifyAgainst(*result, kResultDiffers)))
     return failure();
   OutputFiles files;
   llvm::Error error = result->write(files, output);

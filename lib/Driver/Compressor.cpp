@@ -203,9 +203,7 @@ LogicalResult Compressor::checkBudgets(Reach reach) const {
 }
 
 LogicalResult Compressor::write(OutputFiles &files) const {
-  if (!unchanged && failed(input.verifyAgainst(
-                        best.output, "internal error, nothing was written: "
-                                     "the result differs from the input")))
+  if (!unchanged && failed(input.verifyAgainst(best.output, kResultDiffers)))
     return failure();
   llvm::Error error =
       (unchanged ? input : best.output).write(files, options.output);

@@ -20,23 +20,11 @@ static llvm::Expected<DenseElementsAttr> getElements(const DataEntry &entry,
   if (entry.bytes.empty())
     return createStringError("the key \"" + entry.key +
                              "\" has no elements, which TOSA does not allow");
-  if (!type->getElementType().isInteger(1))
-    return DenseElementsAttr::getFromRawBuffer(
-        *type, {reinterpret_cast<const char *>(entry.bytes.data()),
-                entry.bytes.size()});
-  if (*llvm::max_element(entry.bytes) > 1)
+  if (type->getElementType().isInteger(1) &&
+      *llvm::max_element(entry.bytes) > 1)
     return createStringError("the key \"" + entry.key +
                              "\" has a bool that is neither 0 nor 1");
-  SmallVector<bool> bits(entry.bytes.begin(), entry.bytes.end());
-  return DenseElementsAttr::get(*type, ArrayRef(bits));
-}
-
-static Value createConstant(OpBuilder &b, StringRef name,
-                            DenseElementsAttr elements) {
-  OperationState state(NameLoc::get(b.getStringAttr(name)), "tosa.const");
-  state.addTypes(elements.getType());
-  state.addAttribute("values", elements);
-  return b.create(state)->getResult(0);
+  return makeDense(*type, entry.bytes);
 }
 
 /// The functions of `data`, and one for the keys that those leave out.
@@ -75,7 +63,9 @@ static llvm::Error addFunctions(ModuleOp module, const DataFile &data) {
     b.setInsertionPointToEnd(function.addEntryBlock());
     SmallVector<Value> results;
     for (const std::string &key : list.keys)
-      results.push_back(createConstant(b, key, values[key]));
+      results.push_back(createInlineConstant(
+                            b, NameLoc::get(b.getStringAttr(key)), values[key])
+                            ->getResult(0));
     func::ReturnOp::create(b, loc, results);
     function.setType(b.getFunctionType({}, ValueRange(results).getTypes()));
   }

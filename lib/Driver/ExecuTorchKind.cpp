@@ -128,6 +128,10 @@ struct ExecuTorchKind : ModelKind {
   void buildDecompression(OpPassManager &pm) const override {
     buildProgramDecompression(pm);
   }
+  void buildPlainForm(OpPassManager &pm) const override {
+    buildProgramDecompression(pm);
+    pm.addPass(et::createPruneValuesPass());
+  }
   llvm::Error checkEquivalent(ModuleOp a, ModuleOp b) const override {
     return et::checkEquivalent(a, b);
   }

@@ -55,7 +55,7 @@ LogicalResult LossySearch::prepare() {
   options.target = lossless.getTarget().getName().str();
   module = input.getModule().clone();
   if (failed(runPipeline(*module, [&](OpPassManager &pm) {
-        input.getKind().buildComparableForm(pm);
+        input.getKind().buildPlainForm(pm);
         pm.addPass(createSetTargetPass(
             {options.target, {options.codecs.begin(), options.codecs.end()}}));
       })))
@@ -185,7 +185,7 @@ LogicalResult LossySearch::refine(Trial &trial) {
   Trial refined{trial.module->clone(), nullptr, nullptr, trial.changed,
                 std::nullopt};
   for (const std::unique_ptr<Approximation> &method : methods)
-    if (failed(method->refine(*refined.module)))
+    if (failed(method->refine(*refined.module, refined.changed)))
       return failure();
   if (failed(compress(refined)) || failed(measure(refined)))
     return failure();

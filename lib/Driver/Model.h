@@ -13,6 +13,10 @@ namespace crimp {
 
 class ModelKind;
 
+/// Opens the error when an output fails its check.
+constexpr llvm::StringLiteral kResultDiffers =
+    "internal error, nothing was written: the result differs from the input";
+
 /// The module refers to the bytes, and always says exactly what they do.
 class Model {
 public:

@@ -40,6 +40,10 @@ public:
   virtual void buildComparableForm(mlir::OpPassManager &pm) const {
     buildDecompression(pm);
   }
+  /// The constants as the planner will find them, for lossy methods to change.
+  virtual void buildPlainForm(mlir::OpPassManager &pm) const {
+    buildComparableForm(pm);
+  }
   virtual llvm::Error checkEquivalent(mlir::ModuleOp a,
                                       mlir::ModuleOp b) const = 0;
 

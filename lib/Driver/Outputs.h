@@ -40,6 +40,8 @@ private:
   std::vector<Scores> scores;
 };
 
+double getShareEqual(llvm::ArrayRef<int64_t> a, llvm::ArrayRef<int64_t> b);
+
 } // namespace crimp
 
 #endif // CRIMP_LIB_DRIVER_OUTPUTS_H

@@ -19,8 +19,6 @@ namespace path = llvm::sys::path;
 /// Outputs up to this size are read back and compared. That takes a copy in
 /// memory, which larger ones are streamed to avoid.
 constexpr uint64_t kLargestVerified = uint64_t{64} << 20;
-constexpr llvm::StringLiteral kDiffers =
-    "internal error, nothing was written: the result differs from the input";
 
 namespace {
 struct Output {
@@ -70,6 +68,7 @@ private:
   SmallVector<const Model *> programs;
   std::vector<DataInput> dataInputs;
   std::deque<Output> outputs;
+  PackSummary summary;
 };
 } // namespace
 
@@ -297,7 +296,7 @@ LogicalResult Packer::verifyData(const Output &output, const Model &result,
     return failure();
   data = std::move(*found);
   if (llvm::Error error = checkSameValues(output.data, data, &context))
-    return refuse() << kDiffers << ": " << toString(std::move(error));
+    return refuse() << kResultDiffers << ": " << toString(std::move(error));
   return success();
 }
 
@@ -305,7 +304,8 @@ LogicalResult Packer::verify() {
   uint64_t total = 0;
   for (const Output &output : outputs)
     total += output.image.size();
-  if (total > kLargestVerified)
+  summary.verified = total <= kLargestVerified;
+  if (!summary.verified)
     return success();
 
   // The data file comes last, and the programs need its keys.
@@ -318,8 +318,8 @@ LogicalResult Packer::verify() {
       return failure();
     const Model &model = results.emplace_back(std::move(*result));
     if (output.source) {
-      if (failed(
-              output.source->verifyAgainst(model, kDiffers, output.keys, keys)))
+      if (failed(output.source->verifyAgainst(model, kResultDiffers,
+                                              output.keys, keys)))
         return failure();
       continue;
     }
@@ -332,7 +332,6 @@ LogicalResult Packer::verify() {
 }
 
 FailureOr<PackSummary> Packer::write() {
-  PackSummary summary;
   for (const Model &file : files)
     summary.inputs.push_back({file.getPath().str(), file.size()});
   if (!options.externalData.empty())

@@ -14,7 +14,8 @@ func::FuncOp crimp::getMainGraph(const Model &model) {
   return functions.empty() ? nullptr : *functions.begin();
 }
 
-std::optional<ArrayType> crimp::getArrayType(Value tensor) {
+/// Nothing unless NumPy has a type for `tensor`.
+static std::optional<ArrayType> getArrayType(Value tensor) {
   auto type = dyn_cast<RankedTensorType>(tensor.getType());
   Type element = type ? type.getElementType() : nullptr;
   if (!type || !getByteSize(type) || !element.isIntOrFloat() ||
@@ -123,9 +124,11 @@ FailureOr<Samples> Samples::read(const Model &model, StringRef path) {
   Samples samples;
   for (BlockArgument input : graph.getArguments()) {
     SmallVector<std::string> names = getNames(model, input);
-    auto found = llvm::find_if(*arrays, [&](const auto &entry) {
-      return llvm::is_contained(names, entry.first);
-    });
+    auto found = arrays->end();
+    for (const std::string &name : names)
+      if (found == arrays->end())
+        found = llvm::find_if(
+            *arrays, [&](const auto &entry) { return entry.first == name; });
     // Such an archive often holds labels too.
     auto canBeInput = [&](const auto &entry) {
       std::optional<ArrayType> type = getArrayType(input);

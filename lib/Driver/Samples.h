@@ -31,9 +31,6 @@ struct Samples {
 
 mlir::func::FuncOp getMainGraph(const Model &model);
 
-/// Nothing unless NumPy has a type for `tensor`.
-std::optional<ArrayType> getArrayType(mlir::Value tensor);
-
 } // namespace crimp
 
 #endif // CRIMP_LIB_DRIVER_SAMPLES_H

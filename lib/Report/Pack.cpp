@@ -22,6 +22,9 @@ void crimp::printPack(raw_ostream &os, const PackSummary &run) {
   int64_t after = addFiles("out", run.outputs);
   table.addRow({"", "change", formatChange(after - before)});
   table.print(os);
+  if (!run.verified)
+    os << "\nOutputs this large are not read back. Check them with crimp "
+          "verify.\n";
 }
 
 json::Value crimp::toJSON(const PackSummary &run) {
@@ -35,5 +38,6 @@ json::Value crimp::toJSON(const PackSummary &run) {
     return array;
   };
   return json::Object{{"inputs", convert(run.inputs)},
-                      {"outputs", convert(run.outputs)}};
+                      {"outputs", convert(run.outputs)},
+                      {"verified", run.verified}};
 }

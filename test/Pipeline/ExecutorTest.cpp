@@ -93,6 +93,13 @@ TEST(Executor, LooksUpNamesAndRefusesUnknownOnes) {
   EXPECT_EQ(crimpPipelineFindGroup(pipeline.get(), "head", &stage),
             CrimpPipelineOk);
   EXPECT_EQ(stage, 2U);
+  int32_t type = 0;
+  int32_t id = -1;
+  EXPECT_EQ(crimpPipelineStageDevice(pipeline.get(), 2, &type, &id),
+            CrimpPipelineOk);
+  EXPECT_EQ(std::pair(type, id), std::pair(1, 0));
+  EXPECT_NE(crimpPipelineStageDevice(pipeline.get(), 3, &type, &id),
+            CrimpPipelineOk);
 
   auto explain = [](CrimpPipelineStatus status) {
     return std::string(status == CrimpPipelineError ? crimpPipelineLastError()

@@ -56,3 +56,13 @@ def test_a_program_changes_only_when_it_must(crimp, program, assert_runs_like):
     path, report = crimp.compress(program.path, "--lossy", budget)
     assert path.read_bytes() == lossless.read_bytes()
     assert report["lossy"]["changed_tensors"] == 0
+
+
+def test_a_weight_behind_a_view_gets_a_palette(crimp, runtime, tmp_path):
+    weight = torch.randn((256, 128), generator=torch.Generator().manual_seed(0))
+    viewing = Weighted(lambda m, x: x @ m.a.view(128, 256), a=weight)
+    program = export(tmp_path / "view.pte", {"forward": (viewing, (4, 128))})
+    path, _ = crimp.compress(program.path, "--lossy", "--max-size=50000")
+    expected = outputs(runtime, program.path, program.calls)
+    error = (outputs(runtime, path, program.calls) - expected).norm()
+    assert 0 < error < 0.03 * expected.norm()

@@ -1,5 +1,7 @@
 """`crimp verify` accepts equivalent files and no others."""
 
+import copy
+
 import pytest
 from executorch.exir import schema
 from support import ptd, pte, variants
@@ -94,6 +96,22 @@ def test_a_change_is_found(crimp, programs, name, change):
     changed = crimp.file(pte.dump(file))
     crimp.run("verify", source, changed, status=1)
     crimp.run("verify", changed, source, status=1)
+
+
+def test_an_unread_constant_counts_if_it_has_a_name(crimp, programs):
+    def with_constant(data, name):
+        file = pte.load(programs["dense"].path)
+        tensor = copy.copy(pte.constants(file.program)[0])
+        tensor.sizes, tensor.dim_order = [1], [0]
+        tensor.data_buffer_idx = len(file.program.constant_buffer)
+        tensor.extra_tensor_info = schema.ExtraTensorInfo(fully_qualified_name=name)
+        file.program.constant_buffer.append(schema.Buffer(data))
+        file.program.execution_plan[0].values.append(schema.EValue(tensor))
+        return crimp.file(pte.dump(file))
+
+    for name, status in (None, 0), ("version", 1):
+        files = (with_constant(data, name) for data in (b"1234", b"1235"))
+        crimp.run("verify", *files, status=status)
 
 
 def test_a_changed_index_is_found(crimp, programs):

@@ -116,6 +116,24 @@ def test_the_arena_holds_and_what_it_leaves_plain_stays_exact(crimp):
     assert all(row["codec"] != "none" for row in changed)
 
 
+def test_calibration_keeps_the_bias_of_a_layer_left_plain(crimp):
+    model = Model()
+    g = model.main
+    x = layers.network_input(g, [1, 256], INT8_CHANNELS)
+    x = layers.dense(g, x, 32, INT8_CHANNELS)
+    g.output(layers.dense(g, x, 2, INT8_CHANNELS))
+    _, weights, bias = layers.operands(g)
+    budget = f"--max-size={len(crimp.compress(model, UNLIMITED).data) - 2000}"
+    samples = f"--calibration={save(crimp, noise(model, 60))}"
+    result = crimp.compress(model, "--lossy", UNLIMITED, budget, samples)
+    assert not result.row(weights)["approximate"]
+    before, after = (
+        bytes(root.buffers[root.subgraphs[0].tensors[bias].buffer].data)
+        for root in map(unpack, (bytes(model), crimp.decompress(result.path)))
+    )
+    assert before == after
+
+
 def test_layers_that_it_cannot_treat_stay_exact(crimp):
     model = Model()
     g = model.main

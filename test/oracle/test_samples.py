@@ -85,6 +85,7 @@ def test_several_inputs_go_by_name(crimp):
     expected = compress(left=left, right=right)
     assert compress(right=right, left=left) == expected
     assert compress(arr_1=right, arr_0=left) == expected
+    assert compress(arr_0=right, left=left, right=right) == expected
     assert compress(left=right, right=left) != expected
     for arrays, cause in [
         ({"left": left}, '"right"'),

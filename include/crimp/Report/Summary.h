@@ -39,7 +39,7 @@ struct TensorRow {
   std::string name;
   /// Such as "64x3x3x8xi8".
   std::string type;
-  /// "none", "lut", "huffman" or "prune".
+  /// "none", "lut", "huffman", "prune", "float" or "unknown".
   std::string codec = "none";
   int64_t plainBytes = 0;
   /// Its buffer, or its stream and the tables that only it uses.
@@ -83,7 +83,7 @@ struct ArenaSummary {
 };
 
 struct RuntimeSupport {
-  /// A target's name: "tflm", "tflm-reference" or "litert".
+  /// A target's name, such as "tflm".
   std::string target;
   /// Such as "TensorFlow Lite Micro, reference kernels".
   std::string title;
@@ -115,6 +115,8 @@ struct FileSize {
 struct PackSummary {
   std::vector<FileSize> inputs;
   std::vector<FileSize> outputs;
+  /// Whether the outputs were read back and compared with the inputs.
+  bool verified = false;
 };
 
 struct CompileSummary {

@@ -26,10 +26,8 @@ static Location getNamedLoc(ConstantOp constant) {
 }
 
 static LogicalResult putInline(ConstantOp constant, BufferOp buffer) {
-  Type element = constant.getType().getElementType();
   if (buffer.getKey() || buffer.getIsMutable() || constant.getOpaque() ||
-      !element.isIntOrFloat() ||
-      (element.getIntOrFloatBitWidth() % 8 != 0 && !element.isInteger(1)))
+      !hasWholeBytes(constant.getType().getElementType()))
     return emitError(constant.getLoc())
            << "cannot put " << describeTensor(constant)
            << " inline: it is external, mutable, opaque or packed";

@@ -129,10 +129,9 @@ void Folding::apply(BufferTable &buffers) {
 }
 
 static bool isFoldable(ConstantOp constant, BufferOp buffer) {
-  Type element = constant.getType().getElementType();
   return buffer && !buffer.getKey() && !buffer.getIsMutable() &&
-         !constant.getOpaque() && element.isIntOrFloat() &&
-         (element.isInteger(1) || element.getIntOrFloatBitWidth() % 8 == 0);
+         !constant.getOpaque() &&
+         hasWholeBytes(constant.getType().getElementType());
 }
 
 namespace {

@@ -25,8 +25,7 @@ DenseElementsAttr crimp::makeDense(ShapedType type, ArrayRef<uint8_t> bytes) {
       type, {reinterpret_cast<const char *>(bytes.data()), bytes.size()});
 }
 
-/// Front ends disagree on whether other types are packed in a resource.
-static bool hasWholeBytes(Type element) {
+bool crimp::hasWholeBytes(Type element) {
   return element.isInteger(1) ||
          (element.isIntOrFloat() && element.getIntOrFloatBitWidth() % 8 == 0);
 }

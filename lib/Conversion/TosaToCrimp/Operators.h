@@ -37,15 +37,11 @@ struct Rearrangement {
 };
 
 void setInlineElements(mlir::Operation *constant, mlir::ElementsAttr elements);
-mlir::Operation *createInlineConstant(mlir::OpBuilder &builder,
-                                      mlir::Location loc,
-                                      mlir::ElementsAttr elements);
 void insertTosaDialect(mlir::DialectRegistry &registry);
 void populateDecompositions(mlir::RewritePatternSet &patterns);
 
-/// `bytes` holds every element in whole bytes, as a buffer does.
-mlir::DenseElementsAttr makeDense(mlir::ShapedType type,
-                                  llvm::ArrayRef<uint8_t> bytes);
+/// Front ends disagree on whether other types are packed in a resource.
+bool hasWholeBytes(mlir::Type element);
 
 } // namespace crimp
 

@@ -91,9 +91,8 @@ static LogicalResult compressAndVerify(ModuleOp module,
     if (failed(runPipeline(side, buildTosaConversion)))
       return failure();
   if (llvm::Error error = checkTosaEquivalent(*original, *restored))
-    return emitError(module.getLoc()) << "internal error, nothing was written: "
-                                         "the result differs from the input: "
-                                      << toString(std::move(error));
+    return emitError(module.getLoc())
+           << kResultDiffers << ": " << toString(std::move(error));
   return success();
 }
 

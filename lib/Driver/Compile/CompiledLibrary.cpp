@@ -23,7 +23,7 @@ static std::string makeUnique(const Twine &stem,
 static StringAttr findPortName(DictionaryAttr attributes) {
   if (!attributes)
     return nullptr;
-  if (auto record = attributes.getAs<RecordAttr>("crimp.record"))
+  if (auto record = attributes.getAs<RecordAttr>(kRecordAttr))
     return record.getName();
   if (auto path = attributes.getAs<ArrayAttr>("tf_saved_model.index_path");
       path && path.size() == 1)

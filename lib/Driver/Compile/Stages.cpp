@@ -88,7 +88,7 @@ FailureOr<Stages> Stages::split(ModuleOp module, unsigned count) {
   // The last stage returns just what the function did.
   for (auto [index, name] : llvm::enumerate(getOutputNames(whole))) {
     connections.stages.back().outputs[index].pipelineOutput = index;
-    stage.setResultAttr(index, "crimp.record",
+    stage.setResultAttr(index, kRecordAttr,
                         makeRecord(module.getContext(), name));
   }
   return stages;

@@ -49,6 +49,15 @@ void buildTosaEncoding(mlir::OpPassManager &pm);
 /// module need not have been verified.
 mlir::LogicalResult prepareTosaResources(mlir::ModuleOp module);
 
+/// `bytes` holds every element in whole bytes, as a buffer does.
+mlir::DenseElementsAttr makeDense(mlir::ShapedType type,
+                                  llvm::ArrayRef<uint8_t> bytes);
+
+/// Makes a `tosa.const`.
+mlir::Operation *createInlineConstant(mlir::OpBuilder &builder,
+                                      mlir::Location loc,
+                                      mlir::ElementsAttr elements);
+
 /// What a `tosa.const` or an `arith.constant` tensor holds; otherwise null.
 mlir::ElementsAttr getInlineElements(mlir::Operation *op);
 

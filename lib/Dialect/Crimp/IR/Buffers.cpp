@@ -6,6 +6,7 @@
 #include "crimp/Runtime/Ancillary.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -210,6 +211,19 @@ BufferOp BufferTable::create(Location loc, StringRef stem,
   BufferOp buffer = add(loc, stem, alignment);
   buffer.setDataAttr(
       makeResource(module.getContext(), buffer.getSymName(), std::move(blob)));
+  return buffer;
+}
+
+BufferOp BufferTable::getOrCreate(Location loc, StringRef stem,
+                                  std::vector<uint8_t> bytes,
+                                  int64_t alignment) {
+  // The key stays valid, since a new buffer takes over the storage.
+  BufferOp &buffer =
+      bufferWithBytes[llvm::CachedHashStringRef(llvm::toStringRef(bytes))];
+  if (!buffer)
+    buffer = create(loc, stem, std::move(bytes), alignment);
+  else if (int64_t(buffer.getAlignment()) < alignment)
+    buffer.setAlignment(alignment);
   return buffer;
 }
 

@@ -2,6 +2,8 @@ add_crimp_library(CrimpDialect
   Buffers.cpp
   CrimpAttrs.cpp
   CrimpOps.cpp
+  DecodeRules.cpp
+  Targets.cpp
   Tensors.cpp
   LINK CrimpCodec MLIRFuncDialect MLIRIR MLIRSideEffectInterfaces
        MLIRTransformUtils

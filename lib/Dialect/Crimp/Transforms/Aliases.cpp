@@ -33,10 +33,6 @@ std::vector<AliasSet> crimp::collectAliasSets(ModuleOp module,
   return {values.begin(), values.end()};
 }
 
-bool crimp::isUnread(ConstantOp constant) {
-  return llvm::all_of(constant->getUsers(), llvm::IsaPred<KeepOp>);
-}
-
 std::optional<std::string> crimp::whyNotEncodable(ConstantOp constant,
                                                   BufferOp buffer,
                                                   TargetAttr target) {

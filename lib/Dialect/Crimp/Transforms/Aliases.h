@@ -19,9 +19,6 @@ struct AliasSet {
 std::vector<AliasSet> collectAliasSets(mlir::ModuleOp module,
                                        const BufferTable &buffers);
 
-/// Whether no operator reads `constant` and no function returns it.
-bool isUnread(ConstantOp constant);
-
 /// Why `constant` must stay plain on `target`, if it must. Being unread, or
 /// having a plain alias, is no such reason: it only makes encoding useless.
 std::optional<std::string> whyNotEncodable(ConstantOp constant, BufferOp buffer,

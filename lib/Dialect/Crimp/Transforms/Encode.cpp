@@ -8,8 +8,6 @@
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/IR/Threading.h"
-#include "llvm/ADT/CachedHashString.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include <map>
 
@@ -58,15 +56,9 @@ public:
 private:
   BufferOp getBuffer(ConstantOp constant, StringRef stem,
                      std::vector<uint8_t> bytes) {
-    // The key stays valid, since a new buffer takes over the storage.
-    BufferOp &buffer =
-        bufferWithBytes[llvm::CachedHashStringRef(llvm::toStringRef(bytes))];
-    if (!buffer)
-      buffer = buffers.create(
-          constant.getLoc(), stem, std::move(bytes),
-          std::max(alignment,
-                   int64_t(buffers.lookup(constant).getAlignment())));
-    return buffer;
+    return buffers.getOrCreate(
+        constant.getLoc(), stem, std::move(bytes),
+        std::max(alignment, int64_t(buffers.lookup(constant).getAlignment())));
   }
 
   static Value makeBytes(OpBuilder &builder, ConstantOp original,
@@ -83,7 +75,6 @@ private:
 
   BufferTable &buffers;
   int64_t alignment;
-  DenseMap<llvm::CachedHashStringRef, BufferOp> bufferWithBytes;
   DenseMap<std::pair<Block *, Operation *>, Value> ancillaryIn;
 };
 } // namespace

@@ -3,10 +3,8 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
-#include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace crimp {
 #define GEN_PASS_DEF_FOLDDECODESPASS
@@ -60,14 +58,11 @@ public:
              << "cannot decode " << describeTensor(copies.front()) << ": "
              << toString(bytes.takeError());
 
-    // Aliases had one buffer, and get one again. A new buffer takes over the
-    // storage, so the key stays valid.
+    // Aliases had one buffer, and get one again.
     auto stream = tensor.stream.getDefiningOp<ConstantOp>();
-    BufferOp &buffer =
-        bufferWithBytes[llvm::CachedHashStringRef(llvm::toStringRef(*bytes))];
-    if (!buffer)
-      buffer = buffers.create(stream.getLoc(), "decoded", std::move(*bytes),
-                              int64_t(buffers.lookup(stream).getAlignment()));
+    BufferOp buffer =
+        buffers.getOrCreate(stream.getLoc(), "decoded", std::move(*bytes),
+                            int64_t(buffers.lookup(stream).getAlignment()));
 
     RecordAttr record = getOriginalRecord(copies, claimedStreams);
     Location loc = stream.getLoc();
@@ -83,7 +78,6 @@ public:
 
 private:
   BufferTable buffers;
-  DenseMap<llvm::CachedHashStringRef, BufferOp> bufferWithBytes;
   DenseSet<Value> claimedStreams;
 };
 

@@ -68,7 +68,8 @@ struct Method {
       values[index] =
           makeValue(context, "Tensor",
                     tensor.set("extra_tensor_info", extra.getAttr(context)));
-      if (llvm::all_of(constant->getUsers(), llvm::IsaPred<KeepOp>))
+      // A caller can ask for a tensor that has a name.
+      if (isUnread(constant) && !record.getName())
         unread.insert(index);
       descriptions[index] = describeTensor(constant);
     }

@@ -44,7 +44,7 @@ public:
 
   /// Finds the look-ups, and returns whether there are any and all are sound.
   bool match();
-  void fold(DenseMap<ArrayRef<uint8_t>, BufferOp> &bufferWithBytes);
+  void fold();
 
 private:
   Fields getTensorAt(int32_t slot) const {
@@ -229,8 +229,7 @@ bool MethodFolder::match() {
   return !weights.empty();
 }
 
-void MethodFolder::fold(
-    DenseMap<ArrayRef<uint8_t>, BufferOp> &bufferWithBytes) {
+void MethodFolder::fold() {
   OpBuilder builder = OpBuilder::atBlockBegin(&method.front());
   for (auto &[slot, use] : weights) {
     auto packed = use.first.widen.getOperand(0).getDefiningOp<ConstantOp>();
@@ -244,12 +243,9 @@ void MethodFolder::fold(
     Fields tensor = getTensorAt(slot).erase("allocation_info");
     RankedTensorType type = getTensorType(context, tensor);
     bytes.resize(getByteSize(type).value_or(0));
-    BufferOp buffer = bufferWithBytes.lookup(bytes);
-    if (!buffer) {
-      buffer = buffers.create(packed.getLoc(), "decoded", std::move(bytes),
-                              int64_t(buffers.lookup(packed).getAlignment()));
-      bufferWithBytes[buffer.getBytes()] = buffer;
-    }
+    BufferOp buffer =
+        buffers.getOrCreate(packed.getLoc(), "decoded", std::move(bytes),
+                            int64_t(buffers.lookup(packed).getAlignment()));
     auto constant = ConstantOp::create(
         builder, builder.getFusedLoc({packed.getLoc(), table.getLoc()}), type,
         buffer, makeRecord(context, slot, tensor));
@@ -320,11 +316,10 @@ namespace {
 struct FoldLookups : crimp::et::impl::FoldLookupsPassBase<FoldLookups> {
   void runOnOperation() override {
     BufferTable buffers(getOperation());
-    DenseMap<ArrayRef<uint8_t>, BufferOp> bufferWithBytes;
     for (auto method : getOperation().getOps<func::FuncOp>())
       if (MethodFolder folder(method, buffers);
           !method.empty() && folder.match())
-        folder.fold(bufferWithBytes);
+        folder.fold();
   }
 };
 } // namespace

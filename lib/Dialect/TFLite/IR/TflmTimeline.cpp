@@ -162,7 +162,9 @@ ArenaLayout TflmModel::Timeline::finish() && {
       int64_t(model.tensors.size() + added.back().size()) + addedTensors;
   int64_t planning = (32 * records) + (40 * int64_t(layout.buffers.size())) +
                      (16 * int64_t(added.back().size())) + 256;
-  layout.use = {permanentBytes, placeGreedily(layout.buffers),
+  auto blocks =
+      llvm::to_vector_of<LiveBlock *>(llvm::make_pointer_range(layout.buffers));
+  layout.use = {permanentBytes, placeLargestFirst(blocks),
                 std::max(planning, model.preparingBytes)};
   layout.steps = std::move(steps);
   return layout;

@@ -45,7 +45,7 @@ public:
   LogicalResult calibrate();
   TensorSet apply(ModuleOp copy, double price, const TensorSet &exact) override;
   bool isCalibrated() const override { return sampler && !entries.empty(); }
-  LogicalResult refine(ModuleOp copy) override;
+  LogicalResult refine(ModuleOp copy, const TensorSet &changed) override;
 
 private:
   struct Entry {
@@ -202,7 +202,7 @@ TensorSet Requantizer::apply(ModuleOp copy, double price,
 
 /// Noise that passes a ReLU shifts the mean of what follows. Each bias takes
 /// that back in turn, which needs a run of the model, so a deep one skips some.
-LogicalResult Requantizer::refine(ModuleOp copy) {
+LogicalResult Requantizer::refine(ModuleOp copy, const TensorSet &changed) {
   constexpr size_t mostRuns = 16;
   SmallVector<OperatorOp> operators = getOperators(copy);
   BufferTable copied(copy);
@@ -210,8 +210,8 @@ LogicalResult Requantizer::refine(ModuleOp copy) {
   for (auto [index, entry] : llvm::enumerate(entries)) {
     std::optional<Layer> layer =
         Layer::match(operators[positions[entry.layer.op]], copied);
-    if (!sampler || !layer || layer->bias.size() == 0 ||
-        (entries.size() - 1 - index) % stride != 0 ||
+    if (!sampler || !changed.count(entry.id) || !layer ||
+        layer->bias.size() == 0 || (entries.size() - 1 - index) % stride != 0 ||
         !layer->op.getInput(0).getDefiningOp())
       continue;
     FailureOr<Activations> activations =

@@ -5,6 +5,7 @@
 
 #include "crimp/Codec/Codec.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "llvm/ADT/CachedHashString.h"
 
 namespace crimp {
 
@@ -51,7 +52,10 @@ public:
   /// Adds a buffer after the others, named `stem` and a number.
   BufferOp create(mlir::Location loc, llvm::StringRef stem,
                   std::vector<uint8_t> bytes, int64_t alignment);
-  /// The same, for bytes that outlive the module.
+  /// The same, but equal bytes get one buffer, of the largest alignment.
+  BufferOp getOrCreate(mlir::Location loc, llvm::StringRef stem,
+                       std::vector<uint8_t> bytes, int64_t alignment);
+  /// As `create`, for bytes that outlive the module.
   BufferOp refer(mlir::Location loc, llvm::StringRef stem,
                  llvm::ArrayRef<uint8_t> bytes, int64_t alignment);
   BufferOp createExternal(mlir::Location loc, llvm::StringRef key,
@@ -62,6 +66,7 @@ private:
 
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
+  llvm::DenseMap<llvm::CachedHashStringRef, BufferOp> bufferWithBytes;
   BufferOp last;
   unsigned nextNumber = 0;
 };

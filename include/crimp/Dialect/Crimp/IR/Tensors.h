@@ -8,6 +8,9 @@
 
 namespace crimp {
 
+/// On a function's argument or result.
+constexpr llvm::StringLiteral kRecordAttr = "crimp.record";
+
 /// Never null: a value without a record has an empty one.
 RecordAttr getRecord(mlir::Value value);
 void setRecord(mlir::Value value, RecordAttr record);
@@ -31,6 +34,9 @@ mlir::StringAttr getTensorName(mlir::Value value);
 std::string describeTensor(mlir::Value value);
 /// The same, without counting the functions before the tensor's own.
 std::string describeTensor(mlir::Value value, size_t subgraph);
+
+/// Whether no operator reads `constant` and no function returns it.
+bool isUnread(ConstantOp constant);
 
 /// Why `use` may not read a decoded tensor on `target`; nothing if it may.
 std::optional<std::string> whyNotDecodable(mlir::OpOperand &use,

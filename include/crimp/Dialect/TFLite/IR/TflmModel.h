@@ -22,13 +22,6 @@ struct ArenaBuffer : LiveBlock {
   mlir::Value tensor;
 };
 
-/// Gives each buffer the offset that TFLM's greedy planner would, which depends
-/// on their order. Returns the size of the whole.
-inline int64_t placeGreedily(llvm::MutableArrayRef<ArenaBuffer> buffers) {
-  return placeLargestFirst(
-      llvm::to_vector_of<LiveBlock *>(llvm::make_pointer_range(buffers)));
-}
-
 struct ArenaLayout {
   ArenaUse use;
   std::vector<ArenaBuffer> buffers;
