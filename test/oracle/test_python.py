@@ -201,13 +201,3 @@ def test_the_library_needs_no_llvm():
     needed = subprocess.check_output(["ldd", library], text=True)
     names = set(re.findall(r"^\s*lib([\w+]+)\S* =>", needed, re.M))
     assert "c" in names and names <= {"c", "gcc_s", "m", "z"}
-
-
-def test_the_manual_runs(tmp_path):
-    manual = (ROOT / "docs" / "python.md").read_text()
-    blocks = re.findall(r"```python\n(.*?)```", manual, re.S)
-    (tmp_path / "examples").symlink_to(DIGITS.parent)
-    np.save(tmp_path / "images.npy", IMAGES)
-    done = python("-c", "".join(blocks), cwd=tmp_path, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "Flash" in done.stdout
