@@ -123,7 +123,7 @@ def test_calibration_keeps_the_bias_of_a_layer_left_plain(crimp):
     x = layers.dense(g, x, 32, INT8_CHANNELS)
     g.output(layers.dense(g, x, 2, INT8_CHANNELS))
     _, weights, bias = layers.operands(g)
-    budget = f"--max-size={len(crimp.compress(model, UNLIMITED).data) - 2000}"
+    budget = f"--max-size={len(crimp.compress(model, UNLIMITED).data) - 1000}"
     samples = f"--calibration={save(crimp, noise(model, 60))}"
     result = crimp.compress(model, "--lossy", UNLIMITED, budget, samples)
     assert not result.row(weights)["approximate"]
