@@ -4,8 +4,8 @@ set_target_properties(CrimpCAPI PROPERTIES OUTPUT_NAME crimp DEFINE_SYMBOL ""
   LINK_DEPENDS ${exports} SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
 _crimp_use_mlir(CrimpCAPI)
 target_compile_definitions(CrimpCAPI PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(CrimpCAPI PRIVATE CrimpTool LLVMSupport)
-# LLVM is linked as in add_crimp_tool. The C++ library is static too, since a
+target_link_libraries(CrimpCAPI PRIVATE CrimpTool CrimpHost LLVMSupport)
+# LLVM is linked as for the crimp tool. The C++ library is static too, since a
 # Python distribution may have loaded an older one.
 target_link_options(CrimpCAPI PRIVATE -fuse-ld=lld -static-libstdc++
   LINKER:--as-needed LINKER:--gc-sections LINKER:-z,defs

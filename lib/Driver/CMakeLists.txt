@@ -11,6 +11,7 @@ add_crimp_library(CrimpDriver
   ExecuTorchKind.cpp
   DiagnosticPrinter.cpp
   Formats.cpp
+  IRInput.cpp
   LossySearch.cpp
   Model.cpp
   Outputs.cpp

@@ -2,9 +2,19 @@
 
 #include "LossySearch.h"
 #include "crimp/Report/Report.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace crimp;
+
+/// NAME.compressed.tflite, as TFLM's tool has it, and alike for the other
+/// formats.
+static std::string getDefaultOutput(StringRef input, const Format &format) {
+  std::string extension = ("." + format.name).str();
+  size_t nameStart = input.size() - llvm::sys::path::filename(input).size();
+  return input.take_front(input.find_insensitive(extension, nameStart)).str() +
+         ".compressed" + extension;
+}
 
 static int64_t findSmallestSize(const Model &input, CompressOptions options) {
   options.progress = {};
@@ -45,7 +55,7 @@ static FailureOr<CompressionSummary> finish(const Model &input,
 }
 
 FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
-                                              const CompressOptions &options) {
+                                              CompressOptions options) {
   context.loadDialect<CrimpDialect>();
   if (!options.target.empty() &&
       !TargetAttr::getPreset(&context, options.target))
@@ -59,6 +69,8 @@ FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
   FailureOr<Model> input = Model::read(context, options.input);
   if (failed(input))
     return failure();
+  if (options.output.empty())
+    options.output = getDefaultOutput(options.input, input->getFormat());
   Compressor lossless(*input, options);
   if (failed(lossless.run()))
     return failure();

@@ -24,7 +24,10 @@ static bool isSafetensors(StringRef bytes) {
 }
 
 static bool isIRText(StringRef bytes) {
-  return !bytes.take_front(1024).contains('\0') && bytes.contains("func.func");
+  constexpr auto inUtf16 =
+      llvm::StringLiteral::withInnerNUL("f\0u\0n\0c\0.\0f\0u\0n\0c");
+  return bytes.contains(bytes.take_front(1024).contains('\0') ? inUtf16
+                                                              : "func.func");
 }
 
 /// Puts the functions of `data` in the form that a container has for them.

@@ -3,6 +3,7 @@
 #include "Model.h"
 
 #include "ModelKind.h"
+#include "crimp/Host/Input.h"
 #include "crimp/Target/CArray/CArray.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
@@ -50,12 +51,9 @@ FailureOr<Model> Model::import(MLIRContext &context,
 }
 
 FailureOr<Model> Model::read(MLIRContext &context, StringRef path) {
-  auto file =
-      llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
-                                         /*RequiresNullTerminator=*/false);
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readInput(path);
   if (!file)
-    return emitError(UnknownLoc::get(&context))
-           << path << ": cannot read: " << file.getError().message();
+    return emitIfError(context, file.takeError());
   return import(context, std::move(*file));
 }
 

@@ -208,6 +208,12 @@ LogicalResult Packer::shareData() {
     return std::string(result);
   };
 
+  for (const Model *program : programs)
+    if (!isFile && program->getPath() == "<stdin>")
+      return emitError(program->getLoc(),
+                       "it has no name to take in the folder " +
+                           options.output);
+
   et::SharedData shared;
   DenseSet<const DataEntry *> usedByTensors;
   for (const Model *program : programs) {
@@ -334,14 +340,10 @@ LogicalResult Packer::verify() {
 FailureOr<PackSummary> Packer::write() {
   for (const Model &file : files)
     summary.inputs.push_back({file.getPath().str(), file.size()});
-  if (!options.externalData.empty())
-    if (StringRef folder = path::parent_path(outputs.front().path);
-        !folder.empty())
-      if (std::error_code error = llvm::sys::fs::create_directories(folder))
-        return refuse() << folder
-                        << ": cannot create the folder: " << error.message();
 
   OutputFiles pending;
+  if (!options.externalData.empty())
+    pending.addFolder(path::parent_path(outputs.front().path));
   for (const Output &output : outputs) {
     summary.outputs.push_back({output.path, int64_t(output.image.size())});
     auto progress = [&](uint64_t written) {

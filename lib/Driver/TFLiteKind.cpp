@@ -103,9 +103,7 @@ static void summarizeRuntimes(ModuleOp module, bool forTflm,
 
 /// A spec that cannot be read is reported where it is applied.
 static bool listsTensors(StringRef specPath) {
-  auto file = llvm::MemoryBuffer::getFile(specPath);
-  std::optional<Spec> spec =
-      file ? llvm::expectedToOptional(parseSpec(**file)) : std::nullopt;
+  std::optional<Spec> spec = llvm::expectedToOptional(readSpec(specPath));
   return !spec || !spec->entries.empty();
 }
 

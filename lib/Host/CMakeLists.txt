@@ -1,10 +1,12 @@
 add_crimp_library(CrimpHost NO_MLIR
+  Input.cpp
   Json.cpp
   LoadedLibrary.cpp
   ModelRunner.cpp
   Npy.cpp
   Npz.cpp
-  ScratchFile.cpp
+  Signals.cpp
+  Subprocess.cpp
   LINK CrimpRuntime LLVMSupport ZLIB::ZLIB ${CMAKE_DL_LIBS}
 )
 crimp_embed(CrimpHost run_model.py)

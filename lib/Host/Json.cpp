@@ -2,28 +2,39 @@
 
 #include "crimp/Host/Json.h"
 
+#include "crimp/Host/Input.h"
+
 using namespace llvm;
 
 constexpr int kMaxDepth = 64;
 
-static bool isTooDeep(StringRef text) {
+/// Finds what LLVM's parser would crash on, or explain badly.
+static Error checkOutline(StringRef text) {
   int depth = 0;
   bool isInString = false;
-  for (size_t i = 0; i < text.size() && depth <= kMaxDepth; ++i) {
+  for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '"')
       isInString = !isInString;
     else if (isInString)
       i += text[i] == '\\';
+    else if (text[i] == '/' || text[i] == '#')
+      return createStringError("line %zu has a comment, which JSON forbids",
+                               text.take_front(i).count('\n') + 1);
     else
       depth += int(text[i] == '[' || text[i] == '{') -
                int(text[i] == ']' || text[i] == '}');
+    if (depth > kMaxDepth)
+      return createStringError("it nests deeper than %d levels", kMaxDepth);
   }
-  return depth > kMaxDepth;
+  return Error::success();
 }
 
-Expected<json::Value> crimp::parseJson(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  if (isTooDeep(text))
-    return createStringError("it nests deeper than %d levels", kMaxDepth);
-  return json::parse(text);
+Expected<json::Value> crimp::parseJson(StringRef bytes) {
+  std::string storage;
+  Expected<StringRef> text = decodeText(bytes, storage);
+  if (!text)
+    return text.takeError();
+  if (Error error = checkOutline(*text))
+    return error;
+  return json::parse(*text);
 }

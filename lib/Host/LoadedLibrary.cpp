@@ -2,6 +2,7 @@
 
 #include "crimp/Host/LoadedLibrary.h"
 
+#include "crimp/Host/Input.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <dlfcn.h>
@@ -48,13 +49,8 @@ Expected<LoadedLibrary> LoadedLibrary::open(StringRef path,
   StringRef bytes(static_cast<const char *>(loaded.library->weights),
                   loaded.library->weightsBytes);
   if (!weightsPath.empty()) {
-    auto weights = MemoryBuffer::getFile(
-        weightsPath, /*IsText=*/false, /*RequiresNullTerminator=*/false,
-        /*IsVolatile=*/false, Align(CRIMP_ALIGNMENT));
-    if (!weights)
-      return createStringError(
-          weightsPath + ": cannot read: " + weights.getError().message());
-    loaded.weights = std::move(*weights);
+    if (Error error = readInput(weightsPath).moveInto(loaded.weights))
+      return error;
     bytes = loaded.weights->getBuffer();
   } else if (!loaded.library->weights) {
     return createStringError(path + ": its weights are not linked in; give the "

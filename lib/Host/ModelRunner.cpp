@@ -2,13 +2,12 @@
 
 #include "crimp/Host/ModelRunner.h"
 
-#include "crimp/Host/ScratchFile.h"
+#include "crimp/Host/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-
-#include <future>
 
 using namespace llvm;
 using namespace crimp;
@@ -81,18 +80,12 @@ static Expected<RunResult> readResult(StringRef response,
   return result;
 }
 
-static Error describeFailure(const ScratchFile &log, StringRef message) {
-  Expected<std::unique_ptr<MemoryBuffer>> text = log.read();
-  if (!text)
-    return text.takeError();
-  StringRef lines = (*text)->getBuffer().rtrim();
-  StringRef cause =
-      message.empty() ? lines.substr(lines.rfind('\n') + 1) : message;
-  return createStringError(cause +
-                           (cause.contains("is not installed")
-                                ? "; install ai-edge-litert and tflite-micro, "
-                                  "or name another Python in CRIMP_PYTHON"
-                                : ""));
+static Error addRemedy(Error error) {
+  std::string cause = toString(std::move(error));
+  if (StringRef(cause).contains("is not installed"))
+    cause += "; install ai-edge-litert and tflite-micro, or name another "
+             "Python in CRIMP_PYTHON";
+  return createStringError(cause);
 }
 
 Expected<RunResult> crimp::runModel(const RunRequest &request,
@@ -100,35 +93,21 @@ Expected<RunResult> crimp::runModel(const RunRequest &request,
   Expected<std::string> python = findPython();
   if (!python)
     return python.takeError();
-  ScratchFile input;
-  ScratchFile output;
-  ScratchFile log;
-  if (Error error = joinErrors(
-          input.create([&](raw_ostream &os) { writeRequest(os, request); }),
-          joinErrors(output.create(), log.create())))
-    return error;
 
-  std::string message;
-  std::future<int> status = std::async(std::launch::async, [&] {
-    return sys::ExecuteAndWait(
-        *python, {*python, "-c", toStringRef(ArrayRef(kScript))}, std::nullopt,
-        {input.getPath(), output.getPath(), log.getPath()}, 0, 0, &message);
-  });
-  const uint64_t samples = countSamples(request);
-  while (status.wait_for(std::chrono::milliseconds(250)) !=
-         std::future_status::ready)
-    if (uint64_t written = 0; !sys::fs::file_size(output.getPath(), written))
-      progress(
-          "Running the model",
-          std::min(written / std::max<uint64_t>(getSampleBytes(request), 1),
-                   samples - 1),
-          samples);
-  progress("Running the model", samples, samples);
-  if (status.get() != 0)
-    return describeFailure(log, message);
-
-  Expected<std::unique_ptr<MemoryBuffer>> response = output.read();
+  constexpr StringLiteral activity = "Running the model";
+  const uint64_t total =
+      std::max<uint64_t>(countSamples(request) * getSampleBytes(request), 1);
+  uint64_t shown = 0;
+  Expected<std::string> response = runFilter(
+      {*python, "-c", toStringRef(ArrayRef(kScript)).str()},
+      [&](raw_ostream &os) { writeRequest(os, request); },
+      [&](uint64_t bytes) {
+        uint64_t percent = std::min<uint64_t>(100 * bytes / total, 99);
+        if (percent != std::exchange(shown, percent))
+          progress(activity, percent, 100);
+      });
+  progress(activity, 100, 100);
   if (!response)
-    return response.takeError();
-  return readResult((*response)->getBuffer(), request);
+    return addRemedy(response.takeError());
+  return readResult(*response, request);
 }

@@ -3,5 +3,5 @@ add_crimp_library(CrimpLayout NO_MLIR
   Lifetimes.cpp
   OutputFiles.cpp
   Placement.cpp
-  LINK LLVMSupport
+  LINK CrimpHost
 )

@@ -7,10 +7,13 @@
 
 #include "crimp/Layout/OutputFiles.h"
 
+#include "crimp/Host/Signals.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <filesystem>
 
 using namespace crimp;
 using namespace llvm;
@@ -39,22 +42,28 @@ static std::error_code writeInPlace(StringRef path,
   return takeError(os);
 }
 
+static std::string makeTemporaryName(StringRef folder) {
+  SmallString<32> name;
+  sys::fs::createUniquePath(".crimp-%%%%%%%%%%%%%%%%.tmp", name,
+                            /*MakeAbsolute=*/false);
+  SmallString<128> path(folder);
+  sys::path::append(path, name);
+  return std::string(path);
+}
+
 /// Creates a file that a signal will remove, and returns its descriptor.
-static ErrorOr<int> createTemporary(StringRef folder, SmallString<128> &path) {
+static ErrorOr<int> createTemporary(StringRef path) {
+  {
+    KeepIgnoredSignals keep;
+    sys::RemoveFileOnSignal(path);
+  }
   int descriptor = -1;
-  std::error_code error;
-  do {
-    SmallString<32> name;
-    sys::fs::createUniquePath(".crimp-%%%%%%%%.tmp", name,
-                              /*MakeAbsolute=*/false);
-    path = folder;
-    sys::path::append(path, name);
-    error = sys::fs::openFileForWrite(path, descriptor, sys::fs::CD_CreateNew);
-  } while (error == std::errc::file_exists);
-  if (error)
-    return error;
-  sys::RemoveFileOnSignal(path);
-  return descriptor;
+  std::error_code error =
+      sys::fs::openFileForWrite(path, descriptor, sys::fs::CD_CreateNew);
+  if (!error)
+    return descriptor;
+  sys::DontRemoveFileOnSignal(path);
+  return error;
 }
 
 static void discard(StringRef temporary) {
@@ -67,11 +76,27 @@ OutputFiles::~OutputFiles() {
     discard(output.temporary);
 }
 
+bool OutputFiles::isNewFolder(StringRef path) const {
+  return any_of(newFolders, [&](StringRef folder) {
+    return getCanonicalPath(folder) == getCanonicalPath(path);
+  });
+}
+
+void OutputFiles::addFolder(StringRef path) {
+  if (path.empty() || sys::fs::exists(path) || isNewFolder(path))
+    return;
+  addFolder(sys::path::parent_path(path));
+  newFolders.push_back(path.str());
+}
+
 Error OutputFiles::add(StringRef path,
                        function_ref<void(raw_ostream &)> write) {
+  if (isStandardOutput(path))
+    return check(path, writeInPlace("-", write));
   sys::fs::file_status status;
-  bool exists = path != "-" && !sys::fs::status(path, status);
-  if (path == "-" || (exists && !sys::fs::is_regular_file(status)))
+  bool exists = !sys::fs::status(path, status);
+  if (path.starts_with("/dev/fd/") ||
+      (exists && !sys::fs::is_regular_file(status)))
     return check(path, writeInPlace(path, write));
 
   // Replace the file that a link points to, not the link.
@@ -82,9 +107,11 @@ Error OutputFiles::add(StringRef path,
     if (getCanonicalPath(other.destination) == getCanonicalPath(destination))
       return createStringError(path + ": two outputs would have this name");
 
-  SmallString<128> temporary;
-  ErrorOr<int> descriptor =
-      createTemporary(sys::path::parent_path(destination), temporary);
+  StringRef folder = sys::path::parent_path(destination);
+  while (!folder.empty() && isNewFolder(folder))
+    folder = sys::path::parent_path(folder);
+  std::string temporary = makeTemporaryName(folder);
+  ErrorOr<int> descriptor = createTemporary(temporary);
   if (!descriptor)
     return check(path, descriptor.getError());
   // Some file systems have no permissions to set, which is no reason to fail.
@@ -98,17 +125,75 @@ Error OutputFiles::add(StringRef path,
   if (error)
     discard(temporary);
   else
-    pending.push_back({std::string(temporary), std::string(destination)});
+    pending.push_back({temporary, std::string(destination)});
   return check(path, error);
 }
 
-Error OutputFiles::commit() {
-  for (; !pending.empty(); pending.pop_front()) {
-    const auto &[temporary, destination] = pending.front();
-    if (std::error_code error = sys::fs::rename(temporary, destination))
-      return check(destination, error);
-    sys::DontRemoveFileOnSignal(temporary);
+namespace {
+/// Changes to folders, which are taken back unless `keep` is called.
+class Transaction {
+public:
+  Transaction() = default;
+  Transaction(const Transaction &) = delete;
+  ~Transaction() {
+    for (const auto &[path, backup] : reverse(changes))
+      std::ignore = backup.empty() ? sys::fs::remove(path)
+                                   : sys::fs::rename(backup, path);
   }
+
+  std::error_code createFolder(const std::string &path) {
+    std::error_code error = sys::fs::create_directory(path);
+    if (!error)
+      changes.push_back({path, ""});
+    return error;
+  }
+
+  /// `path` is absent for a moment.
+  std::error_code replace(const std::string &path, StringRef replacement) {
+    std::string backup;
+    if (sys::fs::is_regular_file(path)) {
+      backup = makeTemporaryName(sys::path::parent_path(path));
+      if (std::error_code error = sys::fs::rename(path, backup))
+        return error;
+    }
+    std::error_code error = sys::fs::rename(replacement, path);
+    if (!error || !backup.empty())
+      changes.push_back({path, backup});
+    return error;
+  }
+
+  void keep() {
+    for (const Change &change : std::exchange(changes, {}))
+      if (!change.backup.empty())
+        std::ignore = sys::fs::remove(change.backup);
+  }
+
+private:
+  struct Change {
+    std::string path;
+    /// Empty if `path` is new.
+    std::string backup;
+  };
+  std::vector<Change> changes;
+};
+} // namespace
+
+Error OutputFiles::commit() {
+  DeferInterrupts defer;
+  Transaction transaction;
+  for (const std::string &folder : newFolders)
+    if (std::error_code error = transaction.createFolder(folder))
+      return check(folder, error);
+  // Nothing can fail after the last file, so it needs no backup.
+  for (const Pending &output : pending)
+    if (std::error_code error =
+            &output == &pending.back()
+                ? sys::fs::rename(output.temporary, output.destination)
+                : transaction.replace(output.destination, output.temporary))
+      return check(output.destination, error);
+  transaction.keep();
+  for (const Pending &output : std::exchange(pending, {}))
+    sys::DontRemoveFileOnSignal(output.temporary);
   return Error::success();
 }
 
@@ -121,13 +206,15 @@ Error OutputFiles::writeOne(StringRef path,
 }
 
 std::string crimp::getCanonicalPath(StringRef path) {
-  SmallString<128> canonical;
-  if (!sys::fs::real_path(path, canonical))
-    return std::string(canonical);
-  StringRef folder = sys::path::parent_path(path);
-  if (sys::fs::real_path(folder.empty() ? "." : folder, canonical))
-    canonical = folder;
-  sys::path::append(canonical, sys::path::filename(path));
-  sys::path::remove_dots(canonical, /*remove_dot_dot=*/true);
-  return std::string(canonical);
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path absolute = fs::absolute(path.empty() ? "." : path.str(), error);
+  fs::path canonical = fs::weakly_canonical(absolute, error);
+  if (error)
+    canonical = absolute.lexically_normal();
+  return canonical.has_filename() ? canonical : canonical.parent_path();
+}
+
+bool crimp::isStandardOutput(StringRef path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
 }

@@ -2,6 +2,7 @@
 
 #include "LoadStages.h"
 
+#include "crimp/Host/Input.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -24,10 +25,9 @@ static std::string resolve(StringRef path, StringRef namedIn) {
 template <typename Result>
 static Expected<Result>
 readFile(StringRef path, Expected<Result> (*parse)(StringRef, StringRef)) {
-  auto file = MemoryBuffer::getFile(path);
+  Expected<std::unique_ptr<MemoryBuffer>> file = readInput(path);
   if (!file)
-    return createStringError(path +
-                             ": cannot read: " + file.getError().message());
+    return file.takeError();
   return parse((*file)->getBuffer(), path);
 }
 

@@ -52,6 +52,30 @@ std::string crimp::escapeForTerminal(StringRef text) {
   return escaped;
 }
 
+std::string crimp::escapeLinesForTerminal(StringRef text) {
+  return join(map_range(split(text, '\n'), escapeForTerminal), "\n");
+}
+
+void crimp::printJson(raw_ostream &os, const json::Value &value) {
+  // LLVM escapes only what JSON forbids. All that is left lies inside strings.
+  std::string text = formatv("{0:2}\n", value);
+  std::string escaped;
+  for (StringRef rest = text; !rest.empty();) {
+    StringRef glyph = rest.take_front(getNumBytesForUTF8(rest.front()));
+    rest = rest.drop_front(glyph.size());
+    if (isPrint(glyph[0]) || glyph == "\n" ||
+        escapeForTerminal(glyph) == glyph) {
+      escaped += glyph;
+      continue;
+    }
+    SmallVector<UTF16, 3> units;
+    convertUTF8ToUTF16String(glyph, units);
+    for (UTF16 unit : units)
+      escaped += "\\u" + utohexstr(unit, /*LowerCase=*/true, /*Width=*/4);
+  }
+  os << escaped;
+}
+
 template <typename Range>
 static size_t countFitting(Range &&glyphs, size_t columns) {
   size_t count = 0, width = 0;

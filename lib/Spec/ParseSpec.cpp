@@ -3,6 +3,7 @@
 #include "crimp/Spec/Spec.h"
 
 #include "YamlTree.h"
+#include "crimp/Host/Input.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -255,4 +256,15 @@ Expected<Spec> crimp::parseSpec(MemoryBufferRef file) {
   if (!root)
     return root.takeError();
   return SpecReader(file.getBufferIdentifier()).run(**root);
+}
+
+Expected<Spec> crimp::readSpec(StringRef path) {
+  // One run may apply its spec several times.
+  if (path == "-") {
+    static const auto kept = MemoryBuffer::getSTDIN();
+    if (kept)
+      return parseSpec(**kept);
+  }
+  Expected<std::unique_ptr<MemoryBuffer>> file = readInput(path);
+  return file ? parseSpec(**file) : file.takeError();
 }

@@ -2,9 +2,9 @@
 
 #include "YamlTree.h"
 
+#include "crimp/Host/Input.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
@@ -70,18 +70,10 @@ std::optional<APInt> YamlNode::getInteger() const {
   return negative ? -value : value;
 }
 
-/// UTF-8 with no BOM, in which every line ends with a line feed.
-static std::optional<std::string> decodeText(StringRef bytes) {
-  std::string text;
-  ArrayRef<char> units(bytes.data(), bytes.size());
-  if (!hasUTF16ByteOrderMark(units)) {
-    bytes.consume_front("\xEF\xBB\xBF");
-    // A comment saved in a legacy code page should not stop the run.
-    text = json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
-  } else if (bytes.size() % 2 || !convertUTF16ToUTF8String(units, text)) {
-    return std::nullopt;
-  }
-
+/// Valid UTF-8, in which every line ends with a line feed.
+static std::string normalize(StringRef bytes) {
+  // A comment saved in a legacy code page should not stop the run.
+  std::string text = json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
   std::string result;
   for (auto [i, c] : enumerate(text))
     if (c != '\r' || text[i + 1] != '\n')
@@ -258,9 +250,9 @@ Expected<YamlRef> TreeBuilder::run(StringRef text) {
 
 Expected<YamlRef> crimp::parseYaml(MemoryBufferRef file) {
   StringRef path = file.getBufferIdentifier();
-  std::optional<std::string> text = decodeText(file.getBuffer());
-  if (!text || StringRef(*text).contains('\0'))
-    return createStringError(
-        locate(path, 1, "expected text in UTF-8, or in UTF-16 with a BOM"));
-  return TreeBuilder(path).run(*text);
+  std::string storage;
+  Expected<StringRef> text = decodeText(file.getBuffer(), storage);
+  if (!text)
+    return createStringError(locate(path, 1, toString(text.takeError())));
+  return TreeBuilder(path).run(normalize(*text));
 }

@@ -1,2 +1,5 @@
-add_crimp_library(CrimpTool Flags.cpp Main.cpp Run.cpp LINK CrimpDriver)
-target_compile_definitions(CrimpTool PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
+add_crimp_library(CrimpProcess NO_MLIR Process.cpp LINK CrimpLayout CrimpReport)
+target_compile_definitions(CrimpProcess PRIVATE CRIMP_VERSION="${PROJECT_VERSION}")
+
+add_crimp_library(CrimpTool Flags.cpp Invocation.cpp Main.cpp Run.cpp
+  LINK CrimpDriver CrimpProcess)

@@ -2,9 +2,9 @@
 
 #include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Report/Report.h"
+#include "crimp/Tool/Process.h"
 #include "crimp/Tool/Run.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -47,11 +47,6 @@ static void showWriting(StringRef path, uint64_t written, uint64_t total) {
     drawProgress(path, written, total);
 }
 
-static bool isStdoutTaken(const Invocation &call) {
-  return call.output == "-" || call.html == "-" ||
-         call.compress.output == "-" || call.compress.emitSpec == "-";
-}
-
 /// Page faults would take a quarter of a short run. So all threads share one
 /// heap, which keeps what is freed and starts out on huge pages.
 static void prepareHeap() {
@@ -70,15 +65,15 @@ static void prepareHeap() {
 }
 
 int crimp::toolMain(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  std::optional<Invocation> call = parseFlags(argc, argv);
+  Process process("crimp", argc, argv);
+  std::optional<Invocation> call = parseFlags(process);
   if (!call)
-    return 2;
+    return kWrongUsage;
 
   auto report = [&](const llvm::json::Value &json, Listener::Printer print) {
-    raw_ostream &os = isStdoutTaken(*call) ? llvm::errs() : llvm::outs();
+    raw_ostream &os = getReportStream(call->getOutputs());
     if (call->json)
-      os << llvm::formatv("{0:2}\n", json);
+      printJson(os, json);
     else
       print(os);
   };
@@ -88,11 +83,5 @@ int crimp::toolMain(int argc, char **argv) {
   DiagnosticPrinter printer(context, "crimp", call->verbose);
   LogicalResult result =
       run(context, *call, {report, showProgress(), showWriting});
-  llvm::outs().flush();
-  if (std::error_code error = llvm::outs().error()) {
-    llvm::outs().clear_error();
-    result = emitError(UnknownLoc::get(&context))
-             << "cannot write the report: " << error.message();
-  }
-  return failed(result) ? 1 : 0;
+  return failed(result) ? kFailure : 0;
 }

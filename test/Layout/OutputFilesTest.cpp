@@ -2,6 +2,7 @@
 
 #include "crimp/Layout/OutputFiles.h"
 
+#include "crimp/Host/Signals.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "gmock/gmock.h"
@@ -125,6 +126,39 @@ TEST_F(OutputFilesTest, AFailedRenameLeavesNoTemporary) {
     EXPECT_THAT(toString(files.commit()), StartsWith(path + ": cannot write"));
   }
   EXPECT_THAT(list(), UnorderedElementsAre("model", "taken"));
+}
+
+TEST_F(OutputFilesTest, AFailedRenameUndoesThoseBefore) {
+  {
+    OutputFiles files;
+    files.addFolder(getPath("new"));
+    for (StringRef name : {"model", "header", "new/data", "taken"})
+      ASSERT_EQ(add(files, getPath(name), "text"), "");
+    ASSERT_FALSE(fs::create_directory(getPath("taken")));
+    EXPECT_THAT(toString(files.commit()), StartsWith(getPath("taken")));
+  }
+  ASSERT_FALSE(fs::remove(getPath("taken")));
+  expectUntouched();
+}
+
+TEST_F(OutputFilesTest, NewFoldersAppearWithTheCommit) {
+  OutputFiles files;
+  files.addFolder(getPath("a/b/"));
+  ASSERT_EQ(add(files, getPath("a/./b/model"), "text"), "");
+  EXPECT_FALSE(fs::exists(getPath("a")));
+
+  ASSERT_EQ(toString(files.commit()), "");
+  EXPECT_EQ(load(getPath("a/b/model")), "text");
+  EXPECT_THAT(list(), UnorderedElementsAre("model", "a"));
+}
+
+TEST(DeferInterrupts, AnInterruptComesAtTheEnd) {
+  auto interrupt = [] {
+    DeferInterrupts defer;
+    std::raise(SIGTERM);
+    errs() << "finished";
+  };
+  EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGTERM), "finished");
 }
 
 TEST_F(OutputFilesTest, AFolderIsRefused) {

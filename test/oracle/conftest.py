@@ -8,3 +8,15 @@ def crimp(tmp_path):
     from .support.tools import Tools  # Only now can pytest rewrite its asserts.
 
     return Tools(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def prepared_shell(tmp_path_factory):
+    from .support.shell import Shell
+
+    return Shell.prepare(tmp_path_factory.mktemp("inputs"))
+
+
+@pytest.fixture
+def shell(prepared_shell, tmp_path):
+    return prepared_shell.copy(tmp_path / "mes modèles 100%")

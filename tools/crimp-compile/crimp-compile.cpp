@@ -5,11 +5,9 @@
 #include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
+#include "crimp/Tool/Process.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace crimp;
@@ -60,34 +58,39 @@ struct Flags {
   cl::opt<bool> verbose{"verbose",
                         cl::desc("Say why tensors are not compressed"), ours};
   cl::opt<bool> json{"json", cl::desc("Print the report as JSON"), ours};
+
+  std::array<std::string, 3> getOutputs() const {
+    return {output, weights, header};
+  }
 };
 } // namespace
 
-/// Empty if nothing is wrong.
-static std::string findWrongUsage(const Flags &flags) {
+static Error checkUsage(const Flags &flags) {
   for (const std::string &codec : flags.codecs)
     if (codec != "none" && !symbolizeCodec(codec))
-      return "unknown codec '" + codec +
-             "'; expected lut, huffman, prune, float or none";
+      return createStringError(
+          "unknown codec '" + codec +
+          "'; expected lut, huffman, prune, float or none");
   for (const cl::opt<unsigned> *flag : {&flags.batch, &flags.stages})
     if (flag->getNumOccurrences() && *flag == 0)
-      return ("--" + flag->ArgStr + " must be at least 1").str();
+      return createStringError("--" + flag->ArgStr + " must be at least 1");
   if (flags.stages != 0 &&
-      (!flags.header.empty() || flags.output == "-" || flags.weights == "-" ||
-       StringRef(flags.output).ends_with(".o")))
-    return "--stages writes shared libraries to a folder, and no header";
+      (!flags.header.empty() || any_of(flags.getOutputs(), isStandardOutput) ||
+       StringRef(flags.output).ends_with_insensitive(".o")))
+    return createStringError(
+        "--stages writes shared libraries to a folder, and no header");
   StringSet<> paths;
   if (flags.input != "-")
     paths.insert(getCanonicalPath(flags.input));
   for (const cl::opt<std::string> *flag :
        {&flags.output, &flags.weights, &flags.header}) {
     if (flag->getNumOccurrences() && flag->empty())
-      return (flag->ArgStr + " is given an empty path").str();
-    if (!flag->empty() && *flag != "/dev/null" &&
+      return createStringError(flag->ArgStr + " is given an empty path");
+    if (!flag->empty() && *flag != "/dev/null" && !isStandardOutput(*flag) &&
         !paths.insert(getCanonicalPath(*flag)).second)
-      return *flag + " is named twice";
+      return createStringError(*flag + " is named twice");
   }
-  return "";
+  return checkStreams({}, flags.getOutputs());
 }
 
 static CompileOptions getOptions(const Flags &flags) {
@@ -108,30 +111,22 @@ static CompileOptions getOptions(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
+  Process process("crimp-compile", argc, argv);
   Flags flags;
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "crimp-compile " CRIMP_VERSION "\n"; });
-  cl::HideUnrelatedOptions(flags.category);
-  if (!cl::ParseCommandLineOptions(
-          argc, argv, "Compiles a TOSA model, with compressed weights\n",
-          &errs()))
-    return 2;
-  if (std::string message = findWrongUsage(flags); !message.empty()) {
-    WithColor::error(errs(), "crimp-compile") << message << "\n";
-    return 2;
-  }
+  if (!process.parseFlags(flags.category,
+                          "Compiles a TOSA model, with compressed weights\n"))
+    return kWrongUsage;
+  if (Error error = checkUsage(flags))
+    return process.report(std::move(error), kWrongUsage);
 
   mlir::MLIRContext context;
   DiagnosticPrinter printer(context, "crimp-compile", flags.verbose);
   mlir::FailureOr<CompileSummary> summary = compile(context, getOptions(flags));
   if (failed(summary))
-    return 1;
-  bool stdoutIsTaken =
-      flags.output == "-" || flags.weights == "-" || flags.header == "-";
-  raw_ostream &os = stdoutIsTaken ? errs() : outs();
+    return kFailure;
+  raw_ostream &os = getReportStream(flags.getOutputs());
   if (flags.json)
-    os << formatv("{0:2}\n", toJSON(*summary));
+    printJson(os, toJSON(*summary));
   else
     printCompilation(os, *summary);
   return 0;

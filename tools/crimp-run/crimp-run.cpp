@@ -3,11 +3,8 @@
 #include "Batch.h"
 #include "RunPipeline.h"
 #include "crimp/Host/LoadedLibrary.h"
-#include "crimp/Report/Report.h"
-#include "llvm/Support/CommandLine.h"
+#include "crimp/Tool/Process.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace crimp;
@@ -85,43 +82,45 @@ static Error runLibrary(const Flags &flags) {
   return batch->write();
 }
 
-int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
-  Flags flags;
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "crimp-run " CRIMP_VERSION "\n"; });
-  cl::HideUnrelatedOptions(flags.category);
-  if (!cl::ParseCommandLineOptions(
-          argc, argv, "Runs a library from crimp-compile on .npy files\n",
-          &errs()))
-    return 2;
-  bool isPipeline = !flags.pipeline.empty();
-  if (isPipeline ? !flags.library.empty() || !flags.weights.empty() ||
-                       !flags.function.empty()
-                 : flags.library.empty() || !flags.parameters.empty()) {
-    WithColor::error(errs(), "crimp-run")
-        << "give either a library, with --weights and --function, or "
-           "--pipeline, with --parameter\n";
-    return 2;
-  }
-  for (StringRef output : flags.outputs) {
-    for (StringRef needed :
-         {flags.library.getValue().c_str(), flags.weights.getValue().c_str(),
-          flags.pipeline.getValue().c_str()}) {
+/// Enough of each [NAME=]FILE to tell a standard stream.
+static std::vector<std::string> getFiles(ArrayRef<std::string> values) {
+  std::vector<std::string> files;
+  for (StringRef value : values)
+    files.emplace_back(value.ends_with("=-") ? "-" : value);
+  return files;
+}
+
+static Error checkUsage(const Flags &flags) {
+  if (flags.pipeline.empty()
+          ? flags.library.empty() || !flags.parameters.empty()
+          : !flags.library.empty() || !flags.weights.empty() ||
+                !flags.function.empty())
+    return createStringError("give either a library, with --weights and "
+                             "--function, or --pipeline, with --parameter");
+  if (flags.library == "-")
+    return createStringError("a library cannot be loaded from standard input");
+  std::vector<std::string> inputs = {flags.library, flags.weights,
+                                     flags.pipeline};
+  for (StringRef output : flags.outputs)
+    for (StringRef needed : inputs)
       if (sys::fs::equivalent(output, needed) ||
-          sys::fs::equivalent(output.split('=').second, needed)) {
-        WithColor::error(errs(), "crimp-run")
-            << "--output would replace " << escapeForTerminal(needed) << "\n";
-        return 2;
-      }
-    }
-  }
-  if (Error error = isPipeline ? runPipeline(flags.pipeline, flags.parameters,
-                                             flags.inputs, flags.outputs)
-                               : runLibrary(flags)) {
-    WithColor::error(errs(), "crimp-run")
-        << escapeForTerminal(toString(std::move(error))) << "\n";
-    return 1;
-  }
-  return 0;
+          sys::fs::equivalent(output.split('=').second, needed))
+        return createStringError("--output would replace " + needed);
+  append_range(inputs, getFiles(flags.inputs));
+  append_range(inputs, getFiles(flags.parameters));
+  return checkStreams(inputs, getFiles(flags.outputs));
+}
+
+int main(int argc, char **argv) {
+  Process process("crimp-run", argc, argv);
+  Flags flags;
+  if (!process.parseFlags(flags.category,
+                          "Runs a library from crimp-compile on .npy files\n"))
+    return kWrongUsage;
+  if (Error error = checkUsage(flags))
+    return process.report(std::move(error), kWrongUsage);
+  return process.report(flags.pipeline.empty()
+                            ? runLibrary(flags)
+                            : runPipeline(flags.pipeline, flags.parameters,
+                                          flags.inputs, flags.outputs));
 }

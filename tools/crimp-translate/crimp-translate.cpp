@@ -6,18 +6,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Driver/Formats.h"
+#include "crimp/Driver/IRInput.h"
 #include "crimp/Driver/Pipelines.h"
+#include "crimp/Host/Input.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Target/Tosa/TosaFile.h"
+#include "crimp/Tool/Process.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/WithColor.h"
 
 #include <deque>
 
@@ -59,45 +60,50 @@ struct ActionParser : cl::parser<const Action *> {
 };
 
 struct Flags {
+  cl::OptionCategory category{"Options"};
+  cl::cat ours{category};
   cl::opt<const Action *, false, ActionParser> action{
-      "", cl::desc("Translation:"), cl::Required};
-  cl::opt<std::string> input{cl::Positional, cl::desc("<input>"),
-                             cl::init("-")};
-  cl::opt<std::string> output{"o", cl::desc("The output file"), cl::init("-")};
-  cl::opt<bool> bytecode{"emit-bytecode", cl::desc("Write IR as bytecode")};
+      "", cl::desc("Translation:"), cl::Required, ours};
+  cl::opt<std::string> input{cl::Positional, cl::desc("<input>"), cl::init("-"),
+                             ours};
+  cl::opt<std::string> output{"o", cl::desc("The output file"),
+                              cl::value_desc("file"), cl::init("-"), ours};
+  cl::opt<bool> bytecode{"emit-bytecode", cl::desc("Write IR as bytecode"),
+                         ours};
 };
 } // namespace
 
-static LogicalResult writeOutput(StringRef path,
+static LogicalResult writeOutput(const Flags &flags, ModuleOp module,
                                  function_ref<void(raw_ostream &)> write) {
-  llvm::Error error = OutputFiles::writeOne(path, write);
-  if (!error)
-    return success();
-  llvm::WithColor::error() << toString(std::move(error)) << "\n";
-  return failure();
+  if (llvm::Error error = OutputFiles::writeOne(flags.output, write))
+    return emitError(UnknownLoc::get(module.getContext()),
+                     toString(std::move(error)));
+  return success();
 }
 
-static LogicalResult writeImage(const Flags &flags, FailureOr<Image> image) {
+static LogicalResult writeImage(const Flags &flags, ModuleOp module,
+                                FailureOr<Image> image) {
   if (failed(image))
     return failure();
-  return writeOutput(flags.output, [&](raw_ostream &os) { image->write(os); });
+  return writeOutput(flags, module, [&](raw_ostream &os) { image->write(os); });
 }
 
 static LogicalResult writeTosa(const Flags &flags, ModuleOp module) {
-  return writeImage(flags,
+  return writeImage(flags, module,
                     exportTosa(module, flags.bytecode ? IREncoding::Bytecode
                                                       : IREncoding::Text));
 }
 
 static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
                                 MLIRContext &context) {
+  DiagnosticPrinter printer(context, "crimp-translate", /*showRemarks=*/false);
   OwningOpRef<ModuleOp> module =
       flags.action->format->importFile(file, &context, nullptr);
   if (!module)
     return failure();
   if (flags.action->format->kind == Format::Tosa)
     return writeTosa(flags, *module);
-  return writeOutput(flags.output, [&](raw_ostream &os) {
+  return writeOutput(flags, *module, [&](raw_ostream &os) {
     if (flags.bytecode)
       (void)writeBytecodeToFile(*module, os); // Fails only for old versions.
     else
@@ -115,6 +121,7 @@ static LogicalResult exportFile(const Flags &flags,
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
+  escapeDiagnostics(context);
   const Format &format = *flags.action->format;
   // A data file can take the weights of TOSA, with other tools' operators in
   // it.
@@ -126,41 +133,27 @@ static LogicalResult exportFile(const Flags &flags,
       failed(verify(*module)))
     return failure();
   if (format.kind != Format::Tosa)
-    return writeImage(flags, format.exportFile(*module));
+    return writeImage(flags, *module, format.exportFile(*module));
   OwningOpRef<ModuleOp> converted = convertDataToTosa(*module);
   return converted ? writeTosa(flags, *converted) : failure();
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  Process process("crimp-translate", argc, argv);
   Flags flags;
   registerAsmPrinterCLOptions();
-  if (!cl::ParseCommandLineOptions(
-          argc, argv, "Converts between model files and IR\n", &llvm::errs()))
-    return 2;
+  if (!process.parseFlags(flags.category,
+                          "Converts between model files and IR\n"))
+    return kWrongUsage;
 
-  std::string message;
-  std::unique_ptr<llvm::MemoryBuffer> file =
-      openInputFile(flags.input, &message);
-  if (!file) {
-    llvm::WithColor::error() << message << "\n";
-    return 1;
-  }
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
+      flags.action->isExport ? readIR(flags.input) : readInput(flags.input);
+  if (!file)
+    return process.report(file.takeError());
   MLIRContext context;
   context.printOpOnDiagnostic(false);
-  if (flags.action->isExport)
-    return failed(exportFile(flags, std::move(file), context));
-
-  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
-    bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
-    raw_ostream &os =
-        isError ? llvm::WithColor::error() : llvm::WithColor::warning();
-    os << flags.input;
-    auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
-    if (place && place.getLine() != 0 &&
-        place.getFilename() == file->getBufferIdentifier())
-      os << ":" << place.getLine() << ":" << place.getColumn();
-    os << ": " << diagnostic << "\n";
-  });
-  return failed(importFile(flags, *file, context));
+  LogicalResult result = flags.action->isExport
+                             ? exportFile(flags, std::move(*file), context)
+                             : importFile(flags, **file, context);
+  return failed(result) ? kFailure : 0;
 }

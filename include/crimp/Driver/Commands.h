@@ -17,6 +17,7 @@ namespace crimp {
 
 struct CompressOptions {
   std::string input;
+  /// Empty for a file beside the input, named after it and its format.
   std::string output;
   /// Empty to choose by the model.
   std::string target;
@@ -43,7 +44,7 @@ struct CompressOptions {
 };
 
 mlir::FailureOr<CompressionSummary> compress(mlir::MLIRContext &context,
-                                             const CompressOptions &options);
+                                             CompressOptions options);
 
 mlir::LogicalResult decompress(mlir::MLIRContext &context,
                                llvm::StringRef input, llvm::StringRef output);

@@ -7,8 +7,8 @@
 
 namespace crimp {
 
-/// Skips a byte-order mark, and refuses nesting that would overflow the stack.
-llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text);
+/// Takes what `decodeText` does. Refuses nesting that would overflow the stack.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef bytes);
 
 } // namespace crimp
 

@@ -5,15 +5,19 @@
 
 #include "llvm/Support/FileSystem.h"
 
-#include <deque>
+#include <vector>
 
 namespace crimp {
 
 /// The same for all spellings of one path, whether or not the file exists.
 std::string getCanonicalPath(llvm::StringRef path);
 
+/// Whether `path` is "-", or another name for standard output.
+bool isStandardOutput(llvm::StringRef path);
+
 /// Files written beside their destinations and renamed once all are complete.
-/// Without `commit`, or after a signal, every destination stays as it was.
+/// After an error or an interrupt, or without `commit`, every destination stays
+/// as it was. An interrupt during `commit` waits for it to finish.
 class OutputFiles {
 public:
   OutputFiles() = default;
@@ -21,7 +25,9 @@ public:
   OutputFiles &operator=(const OutputFiles &) = delete;
   ~OutputFiles();
 
-  /// `path` may be "-" or a device, which is written at once.
+  /// Lets files be added to a folder that does not exist until `commit`.
+  void addFolder(llvm::StringRef path);
+  /// `path` may be "-", a device or /dev/fd/N, which is written at once.
   llvm::Error add(llvm::StringRef path,
                   llvm::function_ref<void(llvm::raw_ostream &)> write);
   llvm::Error commit();
@@ -32,11 +38,15 @@ public:
            llvm::function_ref<void(llvm::raw_ostream &)> write);
 
 private:
+  bool isNewFolder(llvm::StringRef path) const;
+
   struct Pending {
     std::string temporary;
     std::string destination;
   };
-  std::deque<Pending> pending;
+  std::vector<Pending> pending;
+  /// Each comes after its parent.
+  std::vector<std::string> newFolders;
 };
 
 } // namespace crimp

@@ -27,6 +27,8 @@ llvm::json::Value toJSON(const CompileSummary &run);
 llvm::json::Value toJSON(const Fidelity &fidelity);
 llvm::json::Value toJSON(const LossySummary &lossy);
 llvm::json::Value diffToJSON(const ModelSummary &a, const ModelSummary &b);
+/// Indented, with escapes for whatever a terminal would act on.
+void printJson(llvm::raw_ostream &os, const llvm::json::Value &value);
 
 /// One self-contained page: a treemap of the file, and the arena over time.
 void printHtml(llvm::raw_ostream &os, const ModelSummary &model);
@@ -35,6 +37,8 @@ void printHtml(llvm::raw_ostream &os, const CompressionSummary &run);
 
 /// `text` with control characters and broken UTF-8 made harmless.
 std::string escapeForTerminal(llvm::StringRef text);
+/// The same for each line of `text`.
+std::string escapeLinesForTerminal(llvm::StringRef text);
 
 } // namespace crimp
 

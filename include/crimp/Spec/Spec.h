@@ -50,6 +50,8 @@ struct Spec {
 
 /// An error opens with "FILE:LINE: ".
 llvm::Expected<Spec> parseSpec(llvm::MemoryBufferRef file);
+/// "-" is standard input, which gives the same spec every time.
+llvm::Expected<Spec> readSpec(llvm::StringRef path);
 
 /// Writes what `parseSpec` reads back. A name beside an index becomes a
 /// comment.

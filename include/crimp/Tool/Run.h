@@ -3,7 +3,7 @@
 #ifndef CRIMP_TOOL_RUN_H
 #define CRIMP_TOOL_RUN_H
 
-#include "crimp/Tool/Flags.h"
+#include "crimp/Tool/Invocation.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/ThreadPool.h"
 

@@ -7,10 +7,11 @@
 #include "Stages.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Host/Input.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Target/CArray/CArray.h"
 #include "crimp/Target/Tosa/TosaFile.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 #include <filesystem>
@@ -50,10 +51,15 @@ static LogicalResult hideAllBut(ModuleOp module, StringRef name) {
 static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
                                        const CompileOptions &options) {
   StringRef path = options.input;
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readInput(path);
   if (!file) {
-    emitError(UnknownLoc::get(&context))
-        << path << ": cannot read: " << file.getError().message();
+    (void)emitIfError(context, file.takeError());
+    return nullptr;
+  }
+  if (const Format *format = Format::fromContents((*file)->getBuffer());
+      format && format->kind != Format::Tosa) {
+    emitError(FileLineColLoc::get(&context, path, 0, 0))
+        << "expected TOSA in MLIR, but this is a ." << format->name << " file";
     return nullptr;
   }
   DialectRegistry registry;
@@ -179,15 +185,11 @@ LogicalResult Compiler::addPipeline(ModuleOp module) {
   if (failed(stages))
     return failure();
   std::filesystem::path library = options.output;
-  if (library.extension() != ".so")
+  if (!path::extension(options.output).equals_insensitive(".so"))
     library /= "lib.so";
   std::filesystem::path folder =
       library.has_parent_path() ? library.parent_path() : ".";
-  if (std::error_code error =
-          llvm::sys::fs::create_directories(folder.string()))
-    return emitError(UnknownLoc::get(&context))
-           << folder.string()
-           << ": cannot create the folder: " << error.message();
+  files.addFolder(folder.string());
 
   std::vector<pipeline::StageFiles> list;
   for (auto [index, stage] : llvm::enumerate(stages->modules)) {
@@ -198,6 +200,10 @@ LogicalResult Compiler::addPipeline(ModuleOp module) {
     summary.functions.back().name = "stage" + std::to_string(index);
     list.push_back(
         {path::filename(output).str(), makeRelative(weights, folder), {}, ""});
+    for (const std::string &file : {list.back().library, list.back().weights})
+      if (!llvm::json::isUTF8(file))
+        return emitError(UnknownLoc::get(&context))
+               << file << ": a pipeline's JSON can only name files in UTF-8";
   }
   pipeline::ConfigPaths names;
   auto addJson = [&](const std::string &name, const auto &contents) {

@@ -7,6 +7,7 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -49,7 +50,9 @@ static std::vector<std::string> getPortNames(func::FuncOp function,
                              ? findPortName(cast<DictionaryAttr>(attributes[i]))
                              : nullptr)
       name = own;
-    bool isUsable = !name.empty() && !name.contains('\0');
+    // It becomes a C string, and a pipeline has it in JSON.
+    bool isUsable =
+        !name.empty() && !name.contains('\0') && llvm::json::isUTF8(name);
     names.push_back(makeUnique(
         isUsable ? name.str() : stem.str() + std::to_string(i), uses));
   }

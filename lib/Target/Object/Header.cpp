@@ -56,9 +56,10 @@ static void printCall(raw_ostream &os,
          isOutput ? function.outputs : function.inputs) {
       // The prefix keeps a name clear of macros, types and the locals below.
       std::string name = claim((isOutput ? "out_" : "in_") + port.name, taken);
+      // An encoding is left out, since its text could end the comment.
       os << ",\n    " << (isOutput ? "" : "const ")
          << getCType(port.type.getElementType()) << " *" << name << " /* "
-         << port.type << " */";
+         << mlir::RankedTensorType(port.type).dropEncoding() << " */";
       lists[isOutput].push_back(name);
     }
     if (lists[isOutput].empty())

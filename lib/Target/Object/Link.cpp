@@ -1,7 +1,7 @@
 //===- Link.cpp - From an object file to a shared library -----------------===//
 
 #include "Steps.h"
-#include "crimp/Host/ScratchFile.h"
+#include "crimp/Host/Subprocess.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
@@ -35,23 +35,16 @@ Expected<std::string> crimp::linkSharedLibrary(StringRef object,
     return createStringError(
         "a shared library needs ld.lld, which is not on the PATH");
 
-  ScratchFile input;
-  ScratchFile output;
-  if (Error error =
-          joinErrors(input.create([&](raw_ostream &os) { os << object; }),
-                     output.create()))
-    return error;
-
-  SmallVector<StringRef> arguments = {
-      *linker,         "-shared", "--gc-sections", "--as-needed",
-      input.getPath(), "-o",      output.getPath()};
+  SmallVector<std::string> command = {
+      *linker, "-shared", "--gc-sections", "--as-needed", "/dev/stdin",
+      "-o",    "-"};
   // Elsewhere, the program that loads the library provides the C library.
   if (isHost(triple))
-    arguments.append(findHostLibraries());
-  if (sys::ExecuteAndWait(*linker, arguments) != 0)
-    return createStringError(*linker + " failed");
-  Expected<std::unique_ptr<MemoryBuffer>> library = output.read();
+    for (StringRef library : findHostLibraries())
+      command.push_back(library.str());
+  Expected<std::string> library =
+      runFilter(command, [&](raw_ostream &os) { os << object; });
   if (!library)
-    return library.takeError();
-  return (*library)->getBuffer().str();
+    return createStringError("cannot link: " + toString(library.takeError()));
+  return library;
 }

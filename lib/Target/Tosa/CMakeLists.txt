@@ -2,5 +2,5 @@ add_crimp_library(CrimpTargetTosa
   Equivalence.cpp
   Export.cpp
   Import.cpp
-  LINK CrimpLayout CrimpTosaToCrimp MLIRBytecodeWriter MLIRParser
+  LINK CrimpHost CrimpLayout CrimpTosaToCrimp MLIRBytecodeWriter MLIRParser
 )

@@ -2,6 +2,7 @@
 
 #include "Positions.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Host/Input.h"
 #include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
@@ -105,6 +106,18 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
   context->appendDialectRegistry(registry);
   context->allowUnregisteredDialects();
   context->loadDialect<CrimpDialect>();
+
+  std::string storage;
+  if (!isBytecode(file)) {
+    StringRef path = file.getBufferIdentifier();
+    llvm::Expected<StringRef> text = decodeText(file.getBuffer(), storage);
+    if (!text) {
+      emitError(FileLineColLoc::get(context, path, 0, 0),
+                toString(text.takeError()));
+      return nullptr;
+    }
+    file = {*text, path};
+  }
 
   OwningOpRef<ModuleOp> module = parseUnverified(file, context);
   if (module) {

@@ -11,7 +11,6 @@
 #include "crimp/Spec/Spec.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <map>
 
@@ -305,11 +304,7 @@ static LogicalResult applySpec(ModuleOp module, StringRef path) {
   TargetAttr target = requireTarget(module);
   if (!target)
     return failure();
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file)
-    return emitError(UnknownLoc::get(module.getContext()))
-           << path << ": cannot read: " << file.getError().message();
-  Expected<Spec> spec = parseSpec(**file);
+  Expected<Spec> spec = readSpec(path);
   if (!spec)
     return emitError(UnknownLoc::get(module.getContext()))
            << toString(spec.takeError());

@@ -1,11 +1,13 @@
-//===- Flags.h - The command line of the crimp tool -------------*- C++ -*-===//
+//===- Invocation.h - What a command line asks of crimp ---------*- C++ -*-===//
 
-#ifndef CRIMP_TOOL_FLAGS_H
-#define CRIMP_TOOL_FLAGS_H
+#ifndef CRIMP_TOOL_INVOCATION_H
+#define CRIMP_TOOL_INVOCATION_H
 
 #include "crimp/Driver/Commands.h"
 
 namespace crimp {
+
+class Process;
 
 enum class Command : uint8_t {
   Compress,
@@ -32,10 +34,13 @@ struct Invocation {
   ComparisonOptions comparison;
   /// Under this, a comparison fails.
   double minAgreement = 0;
+
+  /// The paths of all that it writes. Some may be empty.
+  std::vector<std::string> getOutputs() const;
 };
 
 /// Prints what is wrong, and returns nothing, if the usage is wrong.
-std::optional<Invocation> parseFlags(int argc, char **argv);
+std::optional<Invocation> parseFlags(Process &process);
 
 /// The same for a library, which parses many times and must not exit. This
 /// unregisters all of LLVM's options, even --help, and is not thread-safe.
@@ -44,4 +49,4 @@ std::optional<Invocation> parseLibraryFlags(llvm::ArrayRef<const char *> args,
 
 } // namespace crimp
 
-#endif // CRIMP_TOOL_FLAGS_H
+#endif // CRIMP_TOOL_INVOCATION_H

@@ -1,0 +1,151 @@
+//===- Flags.h - The flags of the crimp tool --------------------*- C++ -*-===//
+
+#ifndef CRIMP_LIB_TOOL_FLAGS_H
+#define CRIMP_LIB_TOOL_FLAGS_H
+
+#include "crimp/Tool/Invocation.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace crimp {
+namespace cl = llvm::cl;
+
+/// They are registered with LLVM while this lives.
+struct Flags {
+  cl::SubCommand compress{"compress",
+                          "Make a model smaller; lossless unless --lossy"};
+  cl::SubCommand decompress{"decompress",
+                            "Turn a model back into plain constants"};
+  cl::SubCommand verify{"verify", "Check that two models compute the same"};
+  cl::SubCommand inspect{"inspect", "Show where a model's bytes and arena go"};
+  cl::SubCommand diff{"diff", "Compare the sizes of two models"};
+  cl::SubCommand pack{"pack",
+                      "Deduplicate, prune and align; move data between files"};
+  cl::OptionCategory category{"Options"};
+  cl::cat ours{category};
+
+  cl::list<std::string> inputs{
+      cl::Positional,    cl::desc("<model>..."), ours,
+      cl::sub(compress), cl::sub(decompress),    cl::sub(verify),
+      cl::sub(inspect),  cl::sub(diff),          cl::sub(pack)};
+  cl::opt<std::string> input{"input",
+                             cl::desc("The model, as TFLM's tool takes it"),
+                             cl::value_desc("file"), ours, cl::sub(compress)};
+  cl::opt<std::string> output{
+      "output",
+      cl::desc("The result, or -o; .c or .cc makes a C array"),
+      cl::value_desc("file"),
+      ours,
+      cl::sub(compress),
+      cl::sub(decompress),
+      cl::sub(pack)};
+  cl::alias shortOutput{"o", cl::aliasopt(output)};
+  cl::opt<std::string> target{
+      "target",
+      cl::desc("tflm, tflm-reference, litert, executorch or crimp (default: by "
+               "the model)"),
+      cl::value_desc("name"), ours, cl::sub(compress)};
+  cl::opt<std::string> spec{
+      "spec", cl::desc("Compress exactly the tensors that it lists"),
+      cl::value_desc("yaml"), ours, cl::sub(compress)};
+  cl::opt<std::string> emitSpec{
+      "emit-spec", cl::desc("Write the chosen plan as a spec"),
+      cl::value_desc("yaml"), ours, cl::sub(compress)};
+  cl::list<std::string> codecs{
+      "codecs",
+      cl::desc("Any of lut,huffman,prune,float; or none"),
+      cl::value_desc("list"),
+      cl::CommaSeparated,
+      ours,
+      cl::sub(compress)};
+  cl::opt<tfl::StripLevel> strip{"strip",
+                                 cl::desc("What to drop (default: safe)"),
+                                 cl::init(tfl::StripLevel::Safe),
+                                 tfl::getStripLevelValues(),
+                                 ours,
+                                 cl::sub(compress)};
+  cl::opt<std::string> maxSize{
+      "max-size", cl::desc("Fail unless the result fits, such as 64K"),
+      cl::value_desc("size"), ours, cl::sub(compress)};
+  cl::opt<std::string> maxArena{
+      "max-arena",
+      cl::desc(
+          "A size or 'unlimited' (default: may grow by a third of the saving)"),
+      cl::value_desc("size"), ours, cl::sub(compress)};
+  cl::opt<double> maxSlowdown{
+      "max-slowdown",
+      cl::desc("The limit on the estimated slowdown, such as 1.5"), ours,
+      cl::sub(compress)};
+  cl::opt<bool> lossy{
+      "lossy",
+      cl::desc("Change weights as far as --max-size or --min-agreement needs"),
+      ours, cl::sub(compress)};
+  cl::opt<std::string> calibration{
+      "calibration",
+      cl::desc("Typical inputs, for --lossy to learn from and be measured on"),
+      cl::value_desc("npy"), ours, cl::sub(compress)};
+  cl::opt<double> minAgreement{
+      "min-agreement",
+      cl::desc("The share of top-1 results that must stay, such as 0.95"), ours,
+      cl::sub(compress), cl::sub(verify)};
+  cl::opt<bool> sweep{"sweep", cl::desc("Also report size against agreement"),
+                      ours, cl::sub(compress)};
+  cl::opt<std::string> samples{
+      "inputs", cl::desc("Compare results on these inputs, on a real runtime"),
+      cl::value_desc("npy"), ours, cl::sub(verify)};
+  cl::opt<std::string> labels{"labels",
+                              cl::desc("Their classes, to report accuracy"),
+                              cl::value_desc("npy"), ours, cl::sub(verify)};
+  cl::opt<unsigned> threads{
+      "threads", cl::desc("How many encode at once (default: one a core)"),
+      cl::value_desc("count"), ours, cl::sub(compress)};
+  cl::opt<bool> verbose{"verbose",
+                        cl::desc("List every tensor, and why it was skipped"),
+                        ours, cl::sub(compress)};
+  cl::opt<bool> json{"json",
+                     cl::desc("Print the report as JSON"),
+                     ours,
+                     cl::sub(compress),
+                     cl::sub(inspect),
+                     cl::sub(diff),
+                     cl::sub(verify),
+                     cl::sub(pack)};
+  cl::list<std::string> data{
+      "data", cl::desc("A file that holds the programs' external data"),
+      cl::value_desc("ptd"), ours, cl::sub(verify)};
+  cl::opt<std::string> externalData{
+      "external-data",
+      cl::desc("Move the programs' weights to this file; -o is then a folder"),
+      cl::value_desc("ptd"), ours, cl::sub(pack)};
+  cl::opt<std::string> segmentAlignment{
+      "segment-alignment",
+      cl::desc("Of each segment (default: as it was, or 128)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<std::string> constantAlignment{
+      "constant-alignment",
+      cl::desc("Of each constant (default: as it was, at least 16)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<std::string> delegateAlignment{
+      "delegate-alignment",
+      cl::desc("Of each inline blob (default: as it was, at least 16)"),
+      cl::value_desc("size"), ours, cl::sub(pack)};
+  cl::opt<bool> extractDelegates{"extract-delegate-segments",
+                                 cl::desc("Move delegates' blobs to segments"),
+                                 ours, cl::sub(pack)};
+  cl::opt<bool> keepNames{
+      "keep-names",
+      cl::desc("In a .const_loader, store equal constants under each name"),
+      ours, cl::sub(pack)};
+  cl::opt<std::string> html{"html",
+                            cl::desc("Also write the report as a web page"),
+                            cl::value_desc("file"),
+                            ours,
+                            cl::sub(inspect),
+                            cl::sub(compress)};
+};
+
+/// Checks that the parsed flags fit together.
+llvm::Expected<Invocation> getInvocation(const Flags &flags);
+
+} // namespace crimp
+
+#endif // CRIMP_LIB_TOOL_FLAGS_H

@@ -1,0 +1,225 @@
+//===- Invocation.cpp - Check that flags fit together ---------------------===//
+
+#include "Flags.h"
+
+#include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Layout/Placement.h"
+#include "crimp/Tool/Process.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <cmath>
+
+using namespace crimp;
+using namespace llvm;
+
+static Error wrongUsage(const Twine &message) {
+  return createStringError(message);
+}
+
+/// K, M and G are powers of 1024, as in a linker script.
+static std::optional<int64_t> parseSize(StringRef text) {
+  StringRef digits =
+      text.take_while([](char c) { return isDigit(c) || c == '.'; });
+  int shift = StringSwitch<int>(text.drop_front(digits.size()).ltrim().lower())
+                  .Cases({"", "b"}, 0)
+                  .Cases({"k", "kb", "kib"}, 10)
+                  .Cases({"m", "mb", "mib"}, 20)
+                  .Cases({"g", "gb", "gib"}, 30)
+                  .Default(-1);
+  double number = 0;
+  if (shift < 0 || digits.empty() || digits.getAsDouble(number) ||
+      (shift == 0 && digits.contains('.')) ||
+      std::ldexp(number, shift) >= double(kUnlimitedArena))
+    return std::nullopt;
+  return int64_t(std::ldexp(number, shift));
+}
+
+static bool isSameFile(StringRef a, StringRef b) {
+  return !a.empty() && !b.empty() && a != "-" &&
+         getCanonicalPath(a) == getCanonicalPath(b);
+}
+
+static Expected<PackOptions> getPackOptions(const Flags &flags,
+                                            std::vector<std::string> inputs) {
+  PackOptions options{std::move(inputs), flags.output, flags.externalData, {},
+                      flags.keepNames,   nullptr};
+  if (!options.externalData.empty() &&
+      (options.externalData == "-" || options.output == "-"))
+    return wrongUsage("--external-data makes several files, so none can go to "
+                      "standard output");
+  options.layout.extractDelegates = flags.extractDelegates;
+  for (auto [flag, alignment] :
+       {std::pair(&flags.segmentAlignment, &options.layout.segmentAlignment),
+        std::pair(&flags.constantAlignment, &options.layout.constantAlignment),
+        std::pair(&flags.delegateAlignment,
+                  &options.layout.delegateAlignment)}) {
+    if (!flag->getNumOccurrences())
+      continue;
+    *alignment = parseSize(*flag).value_or(0);
+    if (*alignment < 1 || *alignment > int64_t(kMaxAlignment))
+      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
+                        " is not a size from 1 to 1G");
+    if (flag != &flags.segmentAlignment && !isPowerOf2_64(*alignment))
+      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
+                        " is not a power of two");
+  }
+  return options;
+}
+
+/// Empty if the flags about loss fit together.
+static StringRef findLossyFault(const Flags &flags) {
+  bool hasAgreement = flags.minAgreement.getNumOccurrences() != 0;
+  if (hasAgreement && !(flags.minAgreement > 0 && flags.minAgreement <= 1))
+    return "--min-agreement is a share, above 0 and at most 1";
+  if (flags.verify)
+    return flags.samples.empty() && (hasAgreement || !flags.labels.empty())
+               ? "--labels and --min-agreement need --inputs"
+               : "";
+  bool measures = hasAgreement || flags.sweep;
+  if (!flags.lossy)
+    return measures || !flags.calibration.empty()
+               ? "--calibration, --min-agreement and --sweep need --lossy"
+               : "";
+  for (const cl::opt<std::string> *output :
+       {&flags.output, &flags.html, &flags.emitSpec})
+    if (isSameFile(*output, flags.calibration))
+      return "an output names the calibration file";
+  if (!flags.spec.empty())
+    return "--lossy chooses for itself, and cannot follow --spec";
+  if (measures && flags.calibration.empty())
+    return "agreement is measured on inputs; give them with --calibration";
+  return measures || !flags.maxSize.empty()
+             ? ""
+             : "--lossy needs a goal: --max-size, --min-agreement or --sweep";
+}
+
+static Expected<CompressOptions> getCompressOptions(const Flags &flags,
+                                                    StringRef input) {
+  CompressOptions options;
+  options.input = input;
+  options.output =
+      flags.output.empty() && input == "-" ? "-" : flags.output.getValue();
+  options.target = flags.target;
+  options.codecs = {flags.codecs.begin(), flags.codecs.end()};
+  if (flags.strip.getNumOccurrences())
+    options.strip = flags.strip;
+  options.spec = flags.spec;
+  options.emitSpec = flags.emitSpec;
+  options.html = flags.html;
+  options.lossy = flags.lossy;
+  options.calibration = flags.calibration;
+  options.sweep = flags.sweep;
+  if (flags.minAgreement.getNumOccurrences())
+    options.minAgreement = flags.minAgreement;
+
+  for (const cl::opt<std::string> *flag :
+       {&flags.output, &flags.spec, &flags.emitSpec, &flags.target,
+        &flags.calibration})
+    if (flag->getNumOccurrences() && flag->empty())
+      return wrongUsage("--" + flag->ArgStr + " is empty");
+  if (!is_contained(
+          {"", "tflm", "tflm-reference", "litert", "executorch", "crimp"},
+          StringRef(options.target)))
+    return wrongUsage(
+        "unknown target '" + options.target +
+        "'; expected tflm, tflm-reference, litert, executorch or crimp");
+  for (const std::string &codec : options.codecs)
+    if (codec != "none" && !symbolizeCodec(codec))
+      return wrongUsage("unknown codec '" + codec +
+                        "'; expected lut, huffman, prune, float or none");
+  if (isSameFile(options.emitSpec, options.output) ||
+      isSameFile(options.emitSpec, options.input))
+    return wrongUsage("--emit-spec names the same file as a model");
+
+  for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
+                            std::pair(&flags.maxArena, &options.maxArena)}) {
+    if (!flag->getNumOccurrences())
+      continue;
+    *size = *flag == "unlimited" ? kUnlimitedArena : parseSize(*flag);
+    if (!*size)
+      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
+                        " is not a size such as 36000, 64K or 1.5M");
+  }
+  if (flags.maxSlowdown.getNumOccurrences()) {
+    if (std::isnan(flags.maxSlowdown) || flags.maxSlowdown < 1)
+      return wrongUsage("--max-slowdown is a factor, and must be at least 1");
+    options.maxSlowdown = flags.maxSlowdown;
+  }
+  return options;
+}
+
+std::vector<std::string> Invocation::getOutputs() const {
+  return {command == Command::Compress ? compress.output : output, html,
+          compress.emitSpec};
+}
+
+static std::vector<std::string> listInputs(const Flags &flags) {
+  std::vector<std::string> inputs = {flags.input, flags.spec, flags.calibration,
+                                     flags.samples, flags.labels};
+  append_range(inputs, flags.inputs);
+  append_range(inputs, flags.data);
+  return inputs;
+}
+
+Expected<Invocation> crimp::getInvocation(const Flags &flags) {
+  std::array subcommands = {&flags.compress, &flags.decompress, &flags.verify,
+                            &flags.inspect,  &flags.diff,       &flags.pack};
+  auto *chosen = find_if(subcommands,
+                         [](const cl::SubCommand *sub) { return bool(*sub); });
+  if (chosen == subcommands.end())
+    return wrongUsage(
+        "expected a command: compress, decompress, pack, verify, inspect "
+        "or diff; see crimp --help");
+
+  Invocation invocation{Command(chosen - subcommands.begin()),
+                        {flags.inputs.begin(), flags.inputs.end()},
+                        flags.output,
+                        flags.html,
+                        flags.json,
+                        flags.verbose,
+                        flags.threads,
+                        {flags.data.begin(), flags.data.end()},
+                        {},
+                        {},
+                        {},
+                        flags.minAgreement};
+  if (!flags.input.empty())
+    invocation.inputs.push_back(flags.input);
+  bool takesTwo = flags.verify || flags.diff;
+  if (flags.pack ? invocation.inputs.empty()
+                 : invocation.inputs.size() != (takesTwo ? 2 : 1))
+    return wrongUsage((*chosen)->getName() + " takes " +
+                      (takesTwo ? "two models" : "one model") + ", but got " +
+                      Twine(invocation.inputs.size()));
+  if ((flags.decompress || flags.pack) && invocation.output.empty())
+    return wrongUsage((*chosen)->getName() + " needs -o");
+  if (flags.pack) {
+    Expected<PackOptions> options = getPackOptions(flags, invocation.inputs);
+    if (!options)
+      return options.takeError();
+    invocation.pack = std::move(*options);
+  }
+  if (isSameFile(invocation.html, invocation.inputs.front()) ||
+      isSameFile(invocation.html, invocation.output))
+    return wrongUsage("--html names the model itself");
+  if (StringRef fault = findLossyFault(flags); !fault.empty())
+    return wrongUsage(fault);
+  if (flags.verify)
+    invocation.comparison = {invocation.inputs[0],
+                             invocation.inputs[1],
+                             flags.samples,
+                             flags.labels,
+                             {}};
+  if (flags.compress) {
+    Expected<CompressOptions> options =
+        getCompressOptions(flags, invocation.inputs.front());
+    if (!options)
+      return options.takeError();
+    invocation.compress = std::move(*options);
+  }
+  if (Error error = checkStreams(listInputs(flags), invocation.getOutputs()))
+    return error;
+  return invocation;
+}
