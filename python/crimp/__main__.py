@@ -7,11 +7,9 @@ from . import _library
 
 
 def main() -> int:
-    # Undo Python's own settings, so that signals end this as they do any tool.
+    # Undo Python's own handler, so that Ctrl-C ends this as they do any tool.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     return _library.run_as_main(sys.argv[1:])
 
 

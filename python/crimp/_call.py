@@ -7,7 +7,7 @@ import tempfile
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias
 
@@ -62,15 +62,33 @@ def _sort_messages(text: str) -> dict[str, list[str]]:
 
 
 class Call:
-    """One run of the tool. What is in memory goes through `folder`."""
+    """One run of the tool. What is in memory goes through temporary files."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, stack: ExitStack, folder: Path | None) -> None:
+        self._stack = stack
+        self._folder = folder
+        self._names: dict[str, str] = {}
+
+    def _create(self, name: str) -> Path:
+        if self._folder:
+            path = self._folder / name
+        else:
+            file = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            path = Path(f"/dev/fd/{file.fileno()}")
+        self._names[str(path)] = name
+        return path
+
+    def _restore_names(self, text: str) -> str:
+        """The temporary files will be gone, so their paths would only distract."""
+        for path, name in self._names.items():
+            text = re.sub(re.escape(path) + r"\b", name, text)
+        return text
 
     def model(self, model: Model, name: str = "model") -> str:
         if isinstance(model, bytes | bytearray | memoryview):
-            (self.folder / name).write_bytes(model)
-            model = self.folder / name
+            path = self._create(name)
+            path.write_bytes(model)
+            return str(path)
         if not isinstance(model, str | os.PathLike):
             raise TypeError(f"{name} is {type(model).__name__}, not bytes or a path")
         return str(as_path(model))
@@ -83,7 +101,7 @@ class Call:
     def samples(self, samples: Samples | None, name: str) -> str | None:
         if samples is None or isinstance(samples, str | os.PathLike):
             return as_path(samples)
-        path = self.folder / name
+        path = self._create(name)
         if isinstance(samples, Mapping):
             with zipfile.ZipFile(path, "w") as archive:
                 for key, array in samples.items():
@@ -95,7 +113,7 @@ class Call:
         return str(path)
 
     def output(self, output: StrPath | None) -> str:
-        return str(as_path(self.folder / "output" if output is None else output))
+        return str(as_path(self._create("output") if output is None else output))
 
     def run(self, command: str, *args: str, **flags: object) -> Report:
         """Flags that are None or False are left out."""
@@ -105,8 +123,7 @@ class Call:
             if value is not None and value is not False
         ]
         status, *strings = _library.run([command, *args, *spelt])
-        # The folder will be gone, so its name would only distract.
-        fields, text, messages = (s.replace(f"{self.folder}/", "") for s in strings)
+        fields, text, messages = map(self._restore_names, strings)
         groups = _sort_messages(messages)
         for message in groups["warning"]:
             warnings.warn(message, CrimpWarning, stacklevel=3)
@@ -118,6 +135,10 @@ class Call:
 
 
 @contextmanager
-def new_call() -> Iterator[Call]:
-    with tempfile.TemporaryDirectory(prefix="crimp-") as folder:
-        yield Call(Path(folder))
+def new_call(*, needs_names: bool = False) -> Iterator[Call]:
+    """Files without names are gone even if a signal ends the process."""
+    with ExitStack() as stack:
+        folder = None
+        if needs_names:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        yield Call(stack, folder)

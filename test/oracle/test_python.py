@@ -186,6 +186,25 @@ def test_an_interrupt_stops_the_call(api, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_signal_leaves_no_temporary_file(api, tmp_path, monkeypatch):
+    killer = tmp_path / "python"
+    killer.write_text("#!/bin/sh\nkill -TERM $PPID\n")
+    killer.chmod(0o755)
+    monkeypatch.setenv("CRIMP_PYTHON", str(killer))
+    script = f"""import crimp, numpy, sys
+model = sys.stdin.buffer.read()
+crimp.verify(model, model, inputs=numpy.zeros({IMAGES.shape}, "float32"))"""
+    assert python("-c", script, input=MODEL).returncode == -signal.SIGTERM
+    monkeypatch.delenv("CRIMP_PYTHON")
+
+
+def test_programs_in_memory_are_named_in_a_folder(api, tmp_path):
+    program = (GOLDEN / "compressed.pte").read_bytes()
+    api.pack([program, program], tmp_path / "été", external_data="all.ptd")
+    names = sorted(path.name for path in (tmp_path / "été").iterdir())
+    assert names == ["all.ptd", "model1", "model2"]
+
+
 def test_the_command_keeps_streams_and_statuses(crimp):
     done = python("-m", "crimp", "compress", "-", "--json", input=MODEL)
     assert (done.returncode, done.stdout) == (0, crimp.compress(MODEL).data)
