@@ -87,6 +87,7 @@ def test_examples_run(page, checkout, tmp_path, monkeypatch):
         pytest.skip("no model corpus beside the checkout")
     shutil.copytree(checkout, tmp_path, symlinks=True, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CRIMP_PYTHON", sys.executable)
     monkeypatch.syspath_prepend(BIN.parent / "python")
     run_examples(examples_to_run(page), BIN)
 
@@ -157,6 +158,27 @@ def section(page, title):
 def test_the_compile_tools_have_a_row_for_each_flag(crimp, tool):
     rows = re.findall(r"(?m)^\| (.*?) \|", section("docs/tosa.md", f"`{tool}`"))
     assert named_flags(" ".join(rows)) == listed_flags(crimp, tool, "--help")
+
+
+def test_the_command_reference_has_every_flag_and_no_other(crimp):
+    page = Page("docs/commands.md").prose
+    named = named_flags(page)
+    # It names the translations by a pattern.
+    formats = re.findall(r"`([\w-]+)`", page.split("where F is")[1].partition(".")[0])
+    for pattern in ("import-F", "export-F"):
+        named.remove(pattern)
+        named.update(pattern.replace("F", name) for name in formats)
+
+    commands = re.findall(r"(?m)^  (\w+) +- ", crimp.run("--help").stdout)
+    assert commands and all(f"`crimp {command} " in page for command in commands)
+    usages = [("crimp", command) for command in commands]
+    usages += [("crimp-opt",), ("crimp-translate",)]
+    for usage in usages:
+        assert listed_flags(crimp, *usage, "--help") <= named
+
+    usages += [("crimp-compile",), ("crimp-run",)]
+    accepted = (listed_flags(crimp, *usage, "--help-hidden") for usage in usages)
+    assert named <= {"help", "help-hidden", "version"}.union(*accepted)
 
 
 def test_c_functions_are_declared():
