@@ -1,11 +1,13 @@
 find_package(GTest CONFIG REQUIRED)
 find_program(CRIMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
+add_subdirectory(Fuzz)
+
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *Test.cpp)
 list(FILTER unit_tests EXCLUDE REGEX "/Target/Weights/")
 add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
-  LINK CrimpCodec CrimpLayout CrimpPipeline CrimpReport CrimpSpec
-       CrimpTargetCArray
+  LINK CrimpCodec CrimpLayout CrimpPipeline CrimpPlainReaders CrimpReport
+       CrimpSpec CrimpTargetCArray
        GTest::gmock GTest::gtest_main
 )
 # Optimising the assertion macros takes longer than running the tests.
@@ -54,7 +56,7 @@ add_custom_target(check-crimp-threads
 )
 add_custom_target(check-crimp-lit
   COMMAND ${CRIMP_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS crimp crimp-compile crimp-opt crimp-run crimp-translate
+  DEPENDS crimp crimp-compile crimp-fuzz crimp-opt crimp-run crimp-translate
           CrimpLibraries CrimpPlugin
   USES_TERMINAL
 )

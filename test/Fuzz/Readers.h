@@ -1,0 +1,46 @@
+//===- Readers.h - Each reader, as a function of any bytes ------*- C++ -*-===//
+//
+// A reader may accept or refuse its input. The findings are a crash, a hang and
+// a sanitizer's report.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CRIMP_TEST_FUZZ_READERS_H
+#define CRIMP_TEST_FUZZ_READERS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace crimp::fuzz {
+
+struct Reader {
+  /// Also its folder in Inputs.
+  llvm::StringLiteral name;
+  /// Whether it accepted the bytes.
+  bool (*read)(llvm::StringRef bytes);
+};
+
+/// Those that need no MLIR.
+llvm::ArrayRef<Reader> getPlainReaders();
+llvm::ArrayRef<Reader> getModelReaders();
+
+/// Null if there is none.
+inline const Reader *findReader(llvm::StringRef name) {
+  for (llvm::ArrayRef<Reader> readers : {getPlainReaders(), getModelReaders()})
+    for (const Reader &reader : readers)
+      if (reader.name == name)
+        return &reader;
+  return nullptr;
+}
+
+/// `weights` with checksums that fit it, which a fuzzer could not guess.
+std::vector<uint8_t> renewChecksums(llvm::StringRef weights);
+
+/// The file at `path`, or all that the folder there holds.
+std::vector<std::string> listInputs(llvm::StringRef path);
+/// Runs `reader` on a copy of a file, whose end a sanitizer can guard.
+bool replay(const Reader &reader, llvm::StringRef path);
+
+} // namespace crimp::fuzz
+
+#endif // CRIMP_TEST_FUZZ_READERS_H
