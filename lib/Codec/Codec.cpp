@@ -2,6 +2,7 @@
 
 #include "crimp/Codec/Codec.h"
 
+#include "crimp/Host/Limits.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace crimp;
@@ -10,9 +11,8 @@ llvm::Expected<std::vector<uint8_t>>
 crimp::decode(llvm::ArrayRef<uint8_t> stream, llvm::ArrayRef<uint8_t> ancillary,
               const ElementLayout &layout) {
   // A one-symbol Huffman stream has no length to check a claimed size against.
-  constexpr size_t maxBytes = size_t{1} << 31;
-  if (llvm::SaturatingMultiply(layout.elementCount, layout.elementSize) >=
-      maxBytes)
+  if (llvm::SaturatingMultiply(layout.elementCount, layout.elementSize) >
+      kMaxDecodedBytes)
     return llvm::createStringError("it would decode to 2 GiB or more");
 
   std::vector<uint8_t> output(layout.elementCount * layout.elementSize);

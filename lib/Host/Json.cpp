@@ -3,10 +3,10 @@
 #include "crimp/Host/Json.h"
 
 #include "crimp/Host/Input.h"
+#include "crimp/Host/Limits.h"
 
 using namespace llvm;
-
-constexpr int kMaxDepth = 64;
+using namespace crimp;
 
 /// Finds what LLVM's parser would crash on, or explain badly.
 static Error checkOutline(StringRef text) {
@@ -23,8 +23,8 @@ static Error checkOutline(StringRef text) {
     else
       depth += int(text[i] == '[' || text[i] == '{') -
                int(text[i] == ']' || text[i] == '}');
-    if (depth > kMaxDepth)
-      return createStringError("it nests deeper than %d levels", kMaxDepth);
+    if (depth > int(kMaxNesting))
+      return createStringError("it nests deeper than %u levels", kMaxNesting);
   }
   return Error::success();
 }

@@ -2,6 +2,7 @@
 
 #include "crimp/Host/Npy.h"
 
+#include "crimp/Host/Limits.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -13,8 +14,6 @@ using namespace llvm;
 using namespace crimp;
 
 constexpr StringLiteral kMagic = "\x93NUMPY";
-/// NumPy's own limit.
-constexpr size_t kMaxRank = 64;
 
 size_t ArrayType::getElementCount() const { return product_of(shape); }
 
@@ -69,7 +68,7 @@ static bool parseShape(StringRef text, SmallVectorImpl<int64_t> &shape) {
     return false;
   while (!(text = text.ltrim(", L")).starts_with(")")) {
     int64_t size = 0;
-    if (text.consumeInteger(10, size) || size < 0 || shape.size() == kMaxRank)
+    if (text.consumeInteger(10, size) || size < 0)
       return false;
     shape.push_back(size);
   }
@@ -119,6 +118,8 @@ Expected<Array> crimp::parseNpy(StringRef file) {
       !(order.starts_with("True") || order.starts_with("False")) ||
       !parseShape(findValue(header, "shape"), type.shape))
     return createStringError("the .npy header is damaged");
+  if (Error error = checkRank(type.shape.size()))
+    return createStringError("it " + toString(std::move(error)));
   StringRef element =
       findValue(header, "descr").substr(1).take_until([](char c) {
         return c == '\'' || c == '"';

@@ -1,5 +1,6 @@
 //===- Npz.cpp - Zip archives of arrays -----------------------------------===//
 
+#include "crimp/Host/Limits.h"
 #include "crimp/Host/Npy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
@@ -9,9 +10,6 @@
 
 using namespace llvm;
 using namespace crimp;
-
-/// zlib takes 32-bit sizes.
-constexpr uint64_t kLargestMember = uint64_t{1} << 31;
 
 namespace {
 struct Member {
@@ -73,7 +71,7 @@ static std::string inflateRaw(StringRef stored, uint64_t size) {
 
 static Expected<Array> readMember(const DataExtractor &file,
                                   const Member &member) {
-  if (member.size >= kLargestMember || member.storedSize >= kLargestMember)
+  if (member.size > kMaxDecodedBytes || member.storedSize > kMaxDecodedBytes)
     return createStringError("it has 2 GiB or more");
   if (member.method != 0 && member.method != Z_DEFLATED)
     return createStringError("it is neither stored nor deflated");
@@ -104,23 +102,27 @@ Expected<NamedArrays> crimp::parseNpz(StringRef bytes) {
   if (end >= 76 && bytes.substr(end - 20).starts_with("PK\6\7"))
     start -= 76;
 
-  NamedArrays arrays;
-  uint64_t total = 0;
-  while (arrays.size() < count) {
+  std::vector<Member> members;
+  Allowance allowance(bytes.size());
+  while (members.size() < count) {
     std::optional<Member> member =
         start < end ? readEntry(file, start) : std::nullopt;
     if (!member)
       return createStringError("the directory of the .npz file is damaged");
     member->name.consume_back(".npy");
-    total = SaturatingAdd(total, member->size);
-    Expected<Array> array =
-        total < 2 * kLargestMember
-            ? readMember(file, *member)
-            : createStringError("the arrays have 4 GiB or more");
+    if (!allowance.spend(member->size))
+      return allowance.refuse("with \"" + member->name +
+                              "\", its arrays would inflate to");
+    members.push_back(*member);
+  }
+
+  NamedArrays arrays;
+  for (const Member &member : members) {
+    Expected<Array> array = readMember(file, member);
     if (!array)
-      return createStringError("\"" + member->name +
+      return createStringError("\"" + member.name +
                                "\": " + toString(array.takeError()));
-    arrays.emplace_back(member->name, std::move(*array));
+    arrays.emplace_back(member.name, std::move(*array));
   }
   return arrays;
 }

@@ -3,6 +3,7 @@
 #include "YamlTree.h"
 
 #include "crimp/Host/Input.h"
+#include "crimp/Host/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"
@@ -104,10 +105,6 @@ public:
   Expected<YamlRef> run(StringRef text);
 
 private:
-  static constexpr unsigned maxDepth = 64;
-  /// Nested aliases can stand for exponentially more than the file holds.
-  static constexpr size_t maxExpansion = size_t{16} << 20;
-
   struct Anchor {
     YamlRef node;
     size_t size;
@@ -142,7 +139,7 @@ YamlRef TreeBuilder::resolve(yaml::AliasNode &alias, unsigned line) {
   }
   size += it->second.size;
   expansion += it->second.size;
-  if (expansion > maxExpansion)
+  if (expansion > kMaxAliasBytes)
     fail(line, "aliases expand to too much text");
   return it->second.node;
 }
@@ -195,7 +192,7 @@ YamlRef TreeBuilder::build(yaml::Node *source, unsigned depth) {
   node->line = start.isValid() ? sources.FindLineNumber(start) : 1;
 
   size_t sizeBefore = size;
-  if (depth > maxDepth) {
+  if (depth > kMaxNesting) {
     fail(node->line, "nested too deeply");
   } else if (auto *scalar = dyn_cast<yaml::ScalarNode>(source)) {
     SmallString<64> storage;

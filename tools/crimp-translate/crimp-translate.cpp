@@ -17,7 +17,6 @@
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <deque>
@@ -118,6 +117,7 @@ static LogicalResult exportFile(const Flags &flags,
   registerDialects(registry);
   context.appendDialectRegistry(registry);
   context.loadAllAvailableDialects();
+  llvm::MemoryBufferRef text = *file;
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
@@ -126,8 +126,9 @@ static LogicalResult exportFile(const Flags &flags,
   // A data file can take the weights of TOSA, with other tools' operators in
   // it.
   context.allowUnregisteredDialects(format.kind == Format::Data);
-  auto module = parseSourceFile<ModuleOp>(
-      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  FailureOr<OwningOpRef<ModuleOp>> parsed = parseUnverified(text, &context);
+  OwningOpRef<ModuleOp> module =
+      succeeded(parsed) ? std::move(*parsed) : nullptr;
   if (!module ||
       (isTosaModule(*module) && failed(prepareTosaResources(*module))) ||
       failed(verify(*module)))

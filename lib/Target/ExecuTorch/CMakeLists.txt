@@ -5,7 +5,7 @@ add_crimp_library(CrimpTargetExecuTorch
   ImportProgram.cpp
   ProgramBytes.cpp
   Segments.cpp
-  LINK CrimpTargetFlatBuffer CrimpTargetNamedData
+  LINK CrimpExecuTorchTransforms CrimpTargetFlatBuffer CrimpTargetNamedData
 )
 crimp_embed_tables(CrimpTargetExecuTorch FlatTensorTables)
 crimp_embed_tables(CrimpTargetExecuTorch ProgramTables)

@@ -2,6 +2,7 @@
 
 #include "ProgramBytes.h"
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Target/ExecuTorch/ExecuTorchFile.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -62,6 +63,9 @@ static bool liesInItsArena(MLIRContext *context, const Fields &tensor,
 
 Error MethodImporter::importValue(size_t slot) {
   Fields tensor = getTensor(values[slot]);
+  if (Error error = checkRank(tensor.getVector<int32_t>("sizes").size()))
+    return createStringError("tensor " + Twine(slot) + " " +
+                             toString(std::move(error)));
   if (tensor.has("allocation_info") &&
       !liesInItsArena(context, tensor,
                       method.getVector<int64_t>("non_const_buffer_sizes")))
@@ -239,6 +243,11 @@ static Error importInto(ModuleOp module, ArrayRef<uint8_t> file,
   if (!root)
     return root.takeError();
   Fields program = *root;
+  size_t valueCount = 0;
+  for (Fields method : program.getTables("execution_plan"))
+    valueCount += method.getTables("values").size();
+  if (Error error = checkCount(valueCount, "values"))
+    return error;
   Expected<SegmentTable> segments =
       SegmentTable::read(program, file, programSize, base);
   if (!segments)
@@ -253,7 +262,8 @@ static Error importInto(ModuleOp module, ArrayRef<uint8_t> file,
     return createStringError(Twine(file.size() - end) +
                              " unknown bytes follow the last segment");
 
-  ProgramBytes bytes(module, program, *segments);
+  Allowance allowance(file.size());
+  ProgramBytes bytes(module, program, *segments, allowance);
   if (Error error = bytes.read())
     return error;
   OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
@@ -266,6 +276,8 @@ static Error importInto(ModuleOp module, ArrayRef<uint8_t> file,
       return createStringError("method \"" + Fields(method).getString("name") +
                                "\": " + toString(std::move(error)));
   }
+  if (Error error = spendOnLookups(module, allowance))
+    return error;
   Expected<std::vector<DataEntry>> keys = segments->readKeys(program);
   if (!keys)
     return keys.takeError();

@@ -44,6 +44,9 @@ Expected<Spans> ProgramBytes::cut(const Fields &list, StringRef what) const {
     auto *next = llvm::upper_bound(sorted, offset);
     spans.push_back(
         segment->slice(offset, next == sorted.end() ? 0 : *next - offset));
+    if (!allowance.spend(spans.back().size()))
+      return allowance.refuse("the parts of the " + what +
+                              " overlap, and would come to");
   }
   return spans;
 }
@@ -185,9 +188,12 @@ Expected<BufferOp> ProgramBytes::getBlob(const Fields &processed) {
   if (!bytes)
     return bytes.takeError();
   BufferOp &blob = segmentBlobs[index];
-  if (!blob)
-    blob = buffers.refer(
-        module.getLoc(), "blob", *bytes,
-        int64_t(getPowerOfTwoFactor(segments.alignments.own[index])));
+  if (blob)
+    return blob;
+  if (!allowance.spend(bytes->size()))
+    return allowance.refuse("the delegates' blobs overlap, and would come to");
+  blob = buffers.refer(
+      module.getLoc(), "blob", *bytes,
+      int64_t(getPowerOfTwoFactor(segments.alignments.own[index])));
   return blob;
 }

@@ -5,6 +5,7 @@
 
 #include "Segments.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Host/Limits.h"
 
 namespace crimp::et {
 
@@ -13,9 +14,9 @@ namespace crimp::et {
 class ProgramBytes {
 public:
   ProgramBytes(mlir::ModuleOp module, Fields program,
-               const SegmentTable &segments)
+               const SegmentTable &segments, Allowance &allowance)
       : module(module), buffers(module), program(std::move(program)),
-        segments(segments) {}
+        segments(segments), allowance(allowance) {}
 
   llvm::Error read();
 
@@ -35,6 +36,7 @@ private:
   BufferTable buffers;
   Fields program;
   const SegmentTable &segments;
+  Allowance &allowance;
   /// By `data_buffer_idx`, so the first of each is null.
   std::vector<BufferOp> constants;
   std::vector<BufferOp> mutables;

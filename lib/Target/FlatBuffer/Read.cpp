@@ -7,12 +7,16 @@
 
 #include "Reflection.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Host/Limits.h"
 #include "crimp/Target/FlatBuffer/FlatBuffer.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace crimp;
+
+/// Roughly what an importer takes for each use of a table.
+constexpr uint64_t kBytesForEachTable = 512;
 
 namespace {
 /// Each `read` method returns null once `failure` is set.
@@ -21,7 +25,7 @@ public:
   Reader(MLIRContext *context, const reflection::Schema &schema,
          ArrayRef<uint8_t> file, function_ref<void(const Extent &)> visit)
       : builder(context), schema(schema), file(file), visit(visit),
-        budget((4 * file.size()) + 4096) {}
+        budget((4 * file.size()) + 4096), repeats(file.size()) {}
 
   llvm::Expected<DictionaryAttr> readRoot() {
     const reflection::Object &root = *schema.root_table();
@@ -61,13 +65,21 @@ private:
   }
   uint64_t follow(uint64_t offset) const { return offset + load(offset, 4); }
 
-  /// Reads what several offsets share only once.
+  /// Reads what several offsets share only once. Those who use the result go
+  /// through it each time, so each repeat is paid for.
   Attribute once(uint64_t offset, const void *kind,
                  function_ref<Attribute()> read) {
-    if (Attribute known = seen.lookup({offset, kind}))
-      return known;
+    if (auto [known, bytes] = seen.lookup({offset, kind}); known) {
+      unsharedBytes += bytes;
+      return repeats.spend(bytes)
+                 ? known
+                 : fail(toString(repeats.refuse("tables are shared so often "
+                                                "that they would expand to")));
+    }
+    uint64_t before = unsharedBytes;
     Attribute value = read();
-    return seen[{offset, kind}] = value;
+    seen[{offset, kind}] = {value, unsharedBytes - before};
+    return value;
   }
 
   Attribute readTable(uint64_t offset, const reflection::Object &object) {
@@ -83,10 +95,14 @@ private:
   const reflection::Schema &schema;
   ArrayRef<uint8_t> file;
   function_ref<void(const Extent &)> visit;
-  DenseMap<std::pair<uint64_t, const void *>, Attribute> seen;
+  DenseMap<std::pair<uint64_t, const void *>, std::pair<Attribute, uint64_t>>
+      seen;
   DenseSet<uint64_t> vtables;
   /// Vectors that overlap could make a small file hold a huge model.
   uint64_t budget;
+  /// The size of all that was read, counting every repeat.
+  uint64_t unsharedBytes = 0;
+  Allowance repeats;
   /// Where the failure is, built while unwinding.
   std::string path;
   std::string failure;
@@ -95,6 +111,7 @@ private:
 
 Attribute Reader::readFields(uint64_t table, const reflection::Object &object) {
   StringRef tableName = toStringRef(object.name());
+  unsharedBytes += kBytesForEachTable;
   if (!isInside(table, 4))
     return nullptr;
   uint64_t vtable = table - int32_t(load(table, 4));
@@ -198,14 +215,15 @@ Attribute Reader::readVector(uint64_t offset, const reflection::Object &owner,
               toStringRef(field.name())}))
     return nullptr;
   ArrayRef<uint8_t> bytes = file.slice(offset + 4, size);
+  if (size > budget)
+    return fail("the file is damaged: its vectors overlap");
+  budget -= size;
+  unsharedBytes += size;
 
   constexpr uint64_t longestCopiedBytes = 32;
   if (!isString && element == reflection::UByte &&
       (count > longestCopiedBytes || getForcedAlignment(field)))
     return referToBytes(builder.getContext(), "at" + Twine(offset + 4), bytes);
-  if (size > budget)
-    return fail("the file is damaged: its vectors overlap");
-  budget -= size;
 
   StringRef text = llvm::toStringRef(bytes);
   if (isString)
@@ -215,6 +233,8 @@ Attribute Reader::readVector(uint64_t offset, const reflection::Object &owner,
                                int64_t(count), {text.data(), text.size()});
 
   assert(element == reflection::Obj && "no format has other vectors");
+  if (llvm::Error error = checkCount(count, "of them"))
+    return fail(toString(std::move(error)));
   SmallVector<Attribute> tables;
   for (uint64_t i = 0; i < count; ++i) {
     tables.push_back(readTable(follow(offset + 4 + (4 * i)),

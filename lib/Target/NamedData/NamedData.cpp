@@ -4,6 +4,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Host/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -114,6 +115,10 @@ static llvm::Error checkEntries(const DataFile &data) {
     if (!keys.insert(entry.key).second)
       return llvm::createStringError("the key \"" + entry.key +
                                      "\" occurs twice");
+    if (llvm::Error error =
+            checkRank(Fields(entry.layout).getVector<int32_t>("sizes").size()))
+      return llvm::createStringError("the key \"" + entry.key + "\" " +
+                                     toString(std::move(error)));
     RankedTensorType type =
         entry.layout
             ? et::getTensorType(entry.layout.getContext(), entry.layout)
@@ -125,6 +130,20 @@ static llvm::Error checkEntries(const DataFile &data) {
                                      Twine(entry.bytes.size()));
   }
   return checkFunctions(data, keys);
+}
+
+llvm::Error crimp::checkCopies(const DataFile &data) {
+  DenseSet<const uint8_t *> counted;
+  uint64_t storedBytes = 0;
+  for (const DataEntry &entry : data.entries)
+    if (!entry.bytes.empty() && counted.insert(entry.bytes.data()).second)
+      storedBytes += entry.bytes.size();
+  Allowance allowance(storedBytes);
+  for (const DataEntry &entry : data.entries)
+    if (!allowance.spend(entry.bytes.size()))
+      return allowance.refuse("with the key \"" + entry.key +
+                              "\", copies of what keys share would come to");
+  return llvm::Error::success();
 }
 
 OwningOpRef<ModuleOp> crimp::importData(const DataSerializer &serializer,

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Host/Limits.h"
 #include "crimp/Target/NamedData/NamedData.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -53,8 +54,9 @@ static Expected<DataEntry> readEntry(StringRef key, const json::Value &value,
     return refuse("has the dtype " + typeName + ", which is not supported");
   if (offsets[0] > offsets[1] || offsets[1] > data.size())
     return refuse("runs past the end of the file");
-  if (shape.size() > 32 ||
-      !llvm::all_of(shape, [](int64_t size) { return llvm::isUInt<31>(size); }))
+  if (llvm::Error error = checkRank(shape.size()))
+    return refuse(toString(std::move(error)));
+  if (!llvm::all_of(shape, [](int64_t size) { return llvm::isUInt<31>(size); }))
     return refuse("has a shape that is out of range");
 
   Fields layout;
@@ -70,22 +72,30 @@ static Expected<DataEntry> readEntry(StringRef key, const json::Value &value,
   return DataEntry{key.str(), bytes, 1, layout.getAttr(context)};
 }
 
-/// The deepest nesting in `text`, since the JSON parser recurses without limit.
-static size_t getNesting(StringRef text) {
+/// Comes before the JSON parser, which recurses without limit, and takes far
+/// more memory than the text has.
+static llvm::Error checkHeaderLimits(StringRef text) {
+  if (text.size() > kMaxSafetensorsHeader)
+    return createStringError("the header has " + Twine(text.size()) +
+                             " bytes; the limit is " +
+                             Twine(kMaxSafetensorsHeader));
   size_t depth = 0;
-  size_t deepest = 0;
+  size_t objectCount = 0;
   bool inString = false;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = 0; i < text.size() && depth <= kMaxNesting; ++i) {
+    objectCount += !inString && depth != 0 && text[i] == '{';
     if (text[i] == '"')
       inString = !inString;
     else if (inString)
       i += text[i] == '\\';
     else if (text[i] == '[' || text[i] == '{')
-      deepest = std::max(deepest, ++depth);
+      ++depth;
     else if ((text[i] == ']' || text[i] == '}') && depth != 0)
       --depth;
   }
-  return deepest;
+  if (depth > kMaxNesting)
+    return createStringError("the header is nested too deeply");
+  return checkCount(objectCount);
 }
 
 namespace {
@@ -114,8 +124,8 @@ Expected<DataFile> Safetensors::read(ArrayRef<uint8_t> file,
         "not a whole safetensors file: its header runs past the end");
   extents.push_back({0, 8 + length, "header", ""});
   StringRef text = llvm::toStringRef(file.slice(8, length));
-  if (getNesting(text) > 16)
-    return createStringError("the header is nested too deeply");
+  if (llvm::Error error = checkHeaderLimits(text))
+    return error;
   Expected<json::Value> header = json::parse(text);
   if (!header || !header->getAsObject())
     return createStringError(
@@ -186,6 +196,8 @@ static Expected<Tensor> describe(const DataEntry &entry) {
 }
 
 Expected<Image> Safetensors::write(const DataFile &data, Location) const {
+  if (llvm::Error error = checkCopies(data))
+    return error;
   std::vector<Tensor> tensors(data.entries.size());
   for (auto [entry, tensor] : llvm::zip_equal(data.entries, tensors))
     if (llvm::Error error = describe(entry).moveInto(tensor))

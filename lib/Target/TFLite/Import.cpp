@@ -3,6 +3,7 @@
 #include "ImportSubgraph.h"
 #include "Zip.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Target/TFLite/TFLiteFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -18,7 +19,8 @@ class ModelImporter {
 public:
   ModelImporter(ModuleOp module, ArrayRef<uint8_t> file)
       : builder(module.getBodyRegion()), context(module.getContext()),
-        file(file), shared{module.getLoc(), {}, {}, {}, nullptr} {}
+        module(module), file(file), allowance(file.size()),
+        shared{module.getLoc(), {}, {}, {}, nullptr} {}
 
   Error run(std::vector<Extent> *extents);
 
@@ -32,9 +34,12 @@ private:
 
   OpBuilder builder;
   MLIRContext *context;
+  ModuleOp module;
   ArrayRef<uint8_t> file;
+  Allowance allowance;
   Fields model;
   ImportContext shared;
+  size_t tensorCount = 0;
   std::vector<int32_t> offlineOffsets;
   bool hasOfflinePlan = false;
   /// The end of all that the model refers to.
@@ -48,6 +53,9 @@ Expected<ElementsAttr> ModelImporter::readOutside(uint64_t offset,
     return makeError("the file is truncated: {0} bytes at offset {1} lie past "
                      "its end",
                      size, offset);
+  if (!allowance.spend(size))
+    return allowance.refuse(
+        "the data after its FlatBuffer overlaps, and would come to");
   end = std::max(end, offset + size);
   return referToBytes(context, "at" + Twine(offset), file.slice(offset, size));
 }
@@ -102,9 +110,6 @@ Expected<BufferOp> ModelImporter::getBuffer(int64_t index, const Twine &user) {
 Error ModelImporter::importOfflinePlan(BufferOp buffer) {
   if (std::exchange(hasOfflinePlan, true))
     return makeError("there are two {0} entries", kOfflinePlan);
-  size_t tensorCount = 0;
-  for (Fields subgraph : model.getTables("subgraphs"))
-    tensorCount += subgraph.getTables("tensors").size();
 
   // A version, a subgraph and a count, then an offset for each tensor.
   ArrayRef<uint8_t> bytes = buffer.getBytes();
@@ -202,6 +207,10 @@ Error ModelImporter::run(std::vector<Extent> *extents) {
   if (!root)
     return root.takeError();
   model = *root;
+  for (Fields subgraph : model.getTables("subgraphs"))
+    tensorCount += subgraph.getTables("tensors").size();
+  if (Error error = checkCount(tensorCount))
+    return error;
 
   if (Error error = importBuffers())
     return error;
@@ -216,6 +225,8 @@ Error ModelImporter::run(std::vector<Extent> *extents) {
   for (auto [index, subgraph] : llvm::enumerate(model.getTables("subgraphs")))
     if (Error error = importSubgraph(builder, shared, subgraph, index))
       return error;
+  if (Error error = spendOnDecodes(module, allowance))
+    return error;
 
   for (StringRef list : {"buffers", "subgraphs"})
     if (!model.getTables(list).empty())

@@ -2,6 +2,8 @@
 
 #include "ImportSubgraph.h"
 
+#include "crimp/Host/Limits.h"
+
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
@@ -98,6 +100,8 @@ Error SubgraphImporter::addTensor(Fields fields) {
   if (buffer != 0 && buffer >= model.buffers.size())
     return makeError("{0} uses buffer {1}, but there are {2}", describe(tensor),
                      buffer, model.buffers.size());
+  if (Error error = checkRank(shape.size()))
+    return makeError("{0} {1}", describe(tensor), toString(std::move(error)));
   return Error::success();
 }
 

@@ -2,12 +2,11 @@
 
 #include "Positions.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Host/Input.h"
 #include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -51,18 +50,6 @@ static void explainOldSyntax(llvm::MemoryBufferRef file, MLIRContext *context) {
         << " is older syntax; export the model again with a newer front end";
     return;
   }
-}
-
-static OwningOpRef<ModuleOp> parseUnverified(llvm::MemoryBufferRef file,
-                                             MLIRContext *context) {
-  // Text must end in a zero, and bytecode be aligned as its resources are.
-  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-      file.getBufferSize(), file.getBufferIdentifier(), llvm::Align(4096));
-  llvm::copy(file.getBuffer(), copy->getBufferStart());
-  auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(copy), SMLoc());
-  return parseSourceFile<ModuleOp>(
-      sources, ParserConfig(context, /*verifyAfterParse=*/false));
 }
 
 /// What the passes assume of IR that was compressed before, beyond its being
@@ -119,7 +106,10 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
     file = {*text, path};
   }
 
-  OwningOpRef<ModuleOp> module = parseUnverified(file, context);
+  FailureOr<OwningOpRef<ModuleOp>> parsed = parseUnverified(file, context);
+  if (failed(parsed))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = std::move(*parsed);
   if (module) {
     markPositions(*module, file);
     if (failed(prepareTosaResources(*module)))
@@ -135,5 +125,11 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
           })
           .wasInterrupted())
     return nullptr;
+  Allowance allowance(file.getBufferSize());
+  if (llvm::Error error = spendOnDecodes(*module, allowance)) {
+    emitError(FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0),
+              toString(std::move(error)));
+    return nullptr;
+  }
   return module;
 }

@@ -15,8 +15,6 @@ constexpr uint64_t kParamsMagic = 0xF7E58D4F05049CB7;
 constexpr uint64_t kTensorMagic = 0xDD5E40F096B4A13F;
 /// DLPack's device type of the CPU.
 constexpr uint32_t kHostDevice = 1;
-/// The most that a layout's dimension order can count.
-constexpr uint32_t kMaxRank = INT8_MAX;
 
 enum class Container : uint8_t { ConstLoader, Params };
 

@@ -2,6 +2,7 @@
 
 #include "Containers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Host/Limits.h"
 #include "crimp/Runtime/Runtime.h"
 #include "crimp/Target/Tvm/TvmFile.h"
 #include "crimp/Target/Weights/Weights.h"
@@ -76,7 +77,7 @@ public:
 private:
   /// A list of names, and the count of what they name.
   Expected<std::vector<std::string>> readNames(const char *table,
-                                               StringRef items);
+                                               const char *items);
   Expected<RankedTensorType> readType();
   Error readTensor(DataEntry &entry);
   Error readConstants();
@@ -97,12 +98,14 @@ static Error refuseTruncated() {
 }
 
 Expected<std::vector<std::string>> Reader::readNames(const char *table,
-                                                     StringRef items) {
+                                                     const char *items) {
   uint64_t start = in.getOffset();
+  if (Error error = checkCount(Cursor(in).readCount(), items))
+    return error;
   std::vector<std::string> names = in.readStrings();
   auto count = in.read<uint64_t>();
   if (in.hasFailed())
-    return createStringError("the names of the " + items +
+    return createStringError(Twine("the names of the ") + items +
                              " run past the end of the file");
   if (count != names.size())
     return createStringError("there are " + Twine(names.size()) +
@@ -117,9 +120,8 @@ Expected<RankedTensorType> Reader::readType() {
   auto lanes = in.read<uint16_t>();
   if (in.hasFailed())
     return refuseTruncated();
-  if (rank > kMaxRank)
-    return createStringError("has a rank of %u; the limit is %u", rank,
-                             kMaxRank);
+  if (Error error = checkRank(rank))
+    return error;
   if (lanes != 1)
     return createStringError("has %u lanes; only one is supported", lanes);
   if (code.bits % 8 != 0)

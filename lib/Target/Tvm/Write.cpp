@@ -85,6 +85,8 @@ static SmallVector<const Item *> writeNames(Writer &out, ArrayRef<Item> items,
 
 llvm::Expected<Image> tvm::write(Container container, const DataFile &data,
                                  Location loc) {
+  if (llvm::Error error = checkCopies(data))
+    return error;
   if (data.notes && !data.notes.empty())
     emitWarning(
         loc, "TVM's files have no place for __metadata__, which is left out");

@@ -4,6 +4,8 @@
 
 #include "Records.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Host/Limits.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <numeric>
@@ -102,7 +104,28 @@ getElements(const Weights::Constant &constant) {
   return keepBytes(constant.type.getContext(), llvm::toStringRef(*bytes));
 }
 
+static llvm::Error checkDecodedSize(const Weights &weights) {
+  DenseSet<const uint8_t *> counted;
+  uint64_t storedBytes = 0;
+  for (const Weights::Constant &constant : weights.constants)
+    if (!constant.data.empty() && counted.insert(constant.data.data()).second)
+      storedBytes += constant.data.size();
+  Allowance allowance(storedBytes);
+  for (const Weights::Constant &constant : weights.constants)
+    if (!constant.ancillary.empty() &&
+        !allowance.spend(getByteSize(constant.type).value_or(INT64_MAX)))
+      return allowance.refuse("with \"" + constant.name +
+                              "\", its constants would decode to");
+  for (const Weights::Function &function : weights.functions)
+    for (uint32_t index : function.constants)
+      if (!allowance.spend(weights.constants[index].name.size()))
+        return allowance.refuse("the names in its lists would come to");
+  return llvm::Error::success();
+}
+
 Expected<DataFile> PartedData::joinDecoded() const {
+  if (llvm::Error error = checkDecodedSize(weights))
+    return error;
   DataFile data{{}, rest.segmentAlignment, rest.notes};
   for (const Weights::Constant &constant : weights.constants) {
     DataEntry &entry = data.entries.emplace_back(

@@ -55,6 +55,9 @@ llvm::Error
 checkSameData(const DataFile &a, const DataFile &b,
               llvm::function_ref<void(const llvm::Twine &)> warn = nullptr);
 
+/// Whether a container that shares no bytes between keys stays within limits.
+llvm::Error checkCopies(const DataFile &data);
+
 /// One container format. Implement this to add another.
 class DataSerializer {
 public:

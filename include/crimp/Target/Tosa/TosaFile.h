@@ -27,6 +27,11 @@ mlir::FailureOr<Image> exportTosa(mlir::ModuleOp module, IREncoding encoding);
 /// through `buildTosaConversion`.
 llvm::Error checkTosaEquivalent(mlir::ModuleOp a, mlir::ModuleOp b);
 
+/// Parses text or bytecode of any dialect that `context` knows. Fails if the
+/// file is past a limit, and gives null after a syntax error.
+mlir::FailureOr<mlir::OwningOpRef<mlir::ModuleOp>>
+parseUnverified(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
+
 } // namespace crimp
 
 #endif // CRIMP_TARGET_TOSA_TOSAFILE_H

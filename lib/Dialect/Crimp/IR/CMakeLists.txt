@@ -3,6 +3,7 @@ add_crimp_library(CrimpDialect
   CrimpAttrs.cpp
   CrimpOps.cpp
   DecodeRules.cpp
+  Expansion.cpp
   Targets.cpp
   Tensors.cpp
   LINK CrimpCodec MLIRFuncDialect MLIRIR MLIRSideEffectInterfaces

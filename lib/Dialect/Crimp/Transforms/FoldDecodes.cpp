@@ -1,6 +1,7 @@
 //===- FoldDecodes.cpp - Turn decodes back into constants -----------------===//
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
@@ -13,9 +14,6 @@ namespace crimp {
 
 using namespace mlir;
 using namespace crimp;
-
-/// What makes two decoded tensors copies of one constant.
-using Source = std::tuple<Value, Value, Type, ChannelsAttr, DictionaryAttr>;
 
 static DecodedTensor getTensor(OpResult result) {
   return cast<DecodeOp>(result.getOwner()).getTensor(result.getResultNumber());
@@ -84,15 +82,11 @@ private:
 struct FoldDecodes : crimp::impl::FoldDecodesPassBase<FoldDecodes> {
   void runOnOperation() override {
     SmallVector<DecodeOp> decodes;
-    llvm::MapVector<Source, SmallVector<OpResult>> copiesOf;
+    llvm::MapVector<DecodeSource, SmallVector<OpResult>> copiesOf;
     getOperation().walk([&](DecodeOp decode) {
       decodes.push_back(decode);
-      for (OpResult result : decode.getResults()) {
-        DecodedTensor tensor = getTensor(result);
-        copiesOf[{tensor.stream, tensor.ancillary, tensor.type, tensor.channels,
-                  tensor.record.getFields()}]
-            .push_back(result);
-      }
+      for (OpResult result : decode.getResults())
+        copiesOf[getSource(getTensor(result))].push_back(result);
     });
 
     Folder folder(getOperation());

@@ -44,6 +44,7 @@ public:
 
   /// Finds the look-ups, and returns whether there are any and all are sound.
   bool match();
+  llvm::Error spendOnWeights(Allowance &allowance) const;
   void fold();
 
 private:
@@ -229,6 +230,16 @@ bool MethodFolder::match() {
   return !weights.empty();
 }
 
+llvm::Error MethodFolder::spendOnWeights(Allowance &allowance) const {
+  for (int32_t slot : llvm::make_first_range(weights))
+    if (!allowance.spend(getByteSize(getTensorType(context, getTensorAt(slot)))
+                             .value_or(INT64_MAX)))
+      return allowance.refuse("with tensor " + Twine(slot) +
+                              " of the method \"" + fields.getString("name") +
+                              "\", its constants would decode to");
+  return llvm::Error::success();
+}
+
 void MethodFolder::fold() {
   OpBuilder builder = OpBuilder::atBlockBegin(&method.front());
   for (auto &[slot, use] : weights) {
@@ -236,13 +247,17 @@ void MethodFolder::fold() {
     auto table = use.first.lookUp.getOperand(0).getDefiningOp<ConstantOp>();
     ArrayRef<uint8_t> rows = buffers.lookup(table).getBytes();
     size_t rowBytes = rows.size() / table.getType().getDimSize(0);
-    std::vector<uint8_t> bytes;
-    for (uint8_t row : buffers.lookup(packed).getBytes())
-      llvm::append_range(bytes, rows.slice(row * rowBytes, rowBytes));
-
     Fields tensor = getTensorAt(slot).erase("allocation_info");
     RankedTensorType type = getTensorType(context, tensor);
-    bytes.resize(getByteSize(type).value_or(0));
+    size_t size = getByteSize(type).value_or(0);
+
+    std::vector<uint8_t> bytes;
+    bytes.reserve(size);
+    for (uint8_t row : buffers.lookup(packed).getBytes())
+      llvm::append_range(
+          bytes,
+          rows.slice(row * rowBytes, rowBytes).take_front(size - bytes.size()));
+    bytes.resize(size);
     BufferOp buffer =
         buffers.getOrCreate(packed.getLoc(), "decoded", std::move(bytes),
                             int64_t(buffers.lookup(packed).getAlignment()));
@@ -310,6 +325,15 @@ void MethodFolder::dropUnusedTail() {
                 .set("operators",
                      ArrayAttr::get(context, fields.getTables("operators")
                                                  .take_front(operatorCount))));
+}
+
+llvm::Error et::spendOnLookups(ModuleOp module, Allowance &allowance) {
+  BufferTable buffers(module);
+  for (auto method : module.getOps<func::FuncOp>())
+    if (MethodFolder folder(method, buffers); !method.empty() && folder.match())
+      if (llvm::Error error = folder.spendOnWeights(allowance))
+        return error;
+  return llvm::Error::success();
 }
 
 namespace {

@@ -3,6 +3,8 @@
 #include "TflmTimeline.h"
 
 #include "KernelCosts.h"
+#include "crimp/Host/Limits.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -56,8 +58,10 @@ size_t TflmModel::Timeline::addDecoded(ConstantOp constant, int64_t bytes,
 }
 
 void TflmModel::Timeline::visitSubgraph(size_t index) {
-  if (index >= visits.size() || ++visits[index] > kMaxVisits)
+  if (index >= visits.size() || depth > kMaxIRNesting ||
+      ++visits[index] > kMaxVisits)
     return;
+  llvm::SaveAndRestore deeper(depth, depth + 1);
   for (size_t input : model.subgraphs[index].inputs)
     touch(input);
   for (const Step &step : model.subgraphs[index].steps) {

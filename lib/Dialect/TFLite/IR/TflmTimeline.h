@@ -37,6 +37,8 @@ private:
   /// The decoded tensors and scratch buffers of each step.
   llvm::DenseMap<const Step *, llvm::SmallVector<size_t>> ownBuffers;
   std::vector<unsigned> visits;
+  /// Of calls, which must not overflow our own stack.
+  unsigned depth = 0;
   int64_t permanentBytes = 0;
   int64_t addedTensors = 0;
 };

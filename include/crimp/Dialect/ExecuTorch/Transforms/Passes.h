@@ -4,6 +4,7 @@
 #define CRIMP_DIALECT_EXECUTORCH_TRANSFORMS_PASSES_H
 
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Host/Limits.h"
 #include "mlir/Pass/Pass.h"
 
 namespace crimp::et {
@@ -11,6 +12,9 @@ namespace crimp::et {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h.inc"
+
+/// Spends the size of each constant that `et-fold-lookups` would make.
+llvm::Error spendOnLookups(mlir::ModuleOp module, Allowance &allowance);
 
 } // namespace crimp::et
 
