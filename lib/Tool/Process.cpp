@@ -5,6 +5,7 @@
 #include "crimp/Host/Signals.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace crimp;
@@ -27,6 +28,13 @@ static void finishStreams() {
   errs().clear_error();
 }
 
+/// LLVM would abort, and ask for a bug report.
+static void failForLackOfMemory(void *, const char *, bool) {
+  sys::RunInterruptHandlers(); // Removes the temporary files.
+  errs() << toolName << ": error: out of memory\n";
+  std::_Exit(kFailure);
+}
+
 Process::Process(StringLiteral tool, int &argc, char **&argv)
     : args(argv, argv + argc) {
   toolName = tool;
@@ -35,6 +43,7 @@ Process::Process(StringLiteral tool, int &argc, char **&argv)
   std::signal(SIGXFSZ, SIG_IGN);
   KeepIgnoredSignals keep;
   init.emplace(argc, argv, /*InstallPipeSignalExitHandler=*/false);
+  install_bad_alloc_error_handler(failForLackOfMemory);
   // What is made first is destroyed last.
   outs().flush();
   errs().flush();

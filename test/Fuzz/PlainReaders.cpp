@@ -173,7 +173,7 @@ static bool readNumPy(StringRef bytes) {
   return true;
 }
 
-static bool readSpec(StringRef bytes) {
+static bool readYaml(StringRef bytes) {
   std::optional<Spec> spec = expectedToOptional(parseSpec({bytes, "input"}));
   if (!spec)
     return false;
@@ -221,6 +221,6 @@ ArrayRef<fuzz::Reader> fuzz::getPlainReaders() {
                                        {"loader", readWeights},
                                        {"npy", readNumPy},
                                        {"pipeline", readPipeline},
-                                       {"spec", readSpec}};
+                                       {"spec", readYaml}};
   return readers;
 }

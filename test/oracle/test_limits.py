@@ -24,11 +24,11 @@ TOO_MANY = 1_000_001
 ONE_SYMBOL = bytes([1, 1, 0, 0, 1] + 11 * [0] + 2 * [7, 0x80])
 
 
-def run_capped(crimp, *args, tool="crimp"):
+def run_capped(crimp, *args, tool="crimp", cap=10**9):
     return subprocess.run(
         [BIN / tool, *args],
         cwd=crimp.folder,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
         capture_output=True,
         text=True,
         check=False,
@@ -89,6 +89,13 @@ def decodes(shapes, readers=1):
 )
 def test_decoded_size(crimp, shapes):
     assert_refused(crimp, decodes(shapes), ".tflite", '"w"', PAST_ALLOWANCE)
+
+
+def test_running_out_of_memory_within_the_limit(crimp):
+    source = crimp.file(decodes([[250 << 20]]))
+    done = run_capped(crimp, "decompress", source, "-o", "out.tflite", cap=250 << 20)
+    assert (done.returncode, done.stderr) == (1, "crimp: error: out of memory\n")
+    assert list(crimp.folder.iterdir()) == [source]
 
 
 def test_copies_of_a_decoded_tensor_count_once(crimp):
@@ -252,6 +259,8 @@ IR = {
     "deep aliases": (aliases(100_000, copies=1), DEEP),
     "arrays": (function(before="#a = " + "[" * 10**5), DEEP),
     "types": (function(before="!a = " + "tuple<() -> " * 10**5), DEEP),
+    "signs": (function(before="#a = affine_map<(i) -> (" + "-" * 10**5), DEEP),
+    "terms": (function(before="#a = affine_map<(i) -> (" + "i mod " * 10**5), DEEP),
     "regions": (regions(10**5), DEEP),
 }
 
@@ -271,7 +280,9 @@ def test_ir_that_is_exported(crimp):
 
 def test_ir_just_within_the_nesting_limit(crimp):
     quoted = f'// {"(" * 2000}\n#s = "\\"{"[" * 2000}"\n'
-    source = crimp.file(quoted + regions(495), ".mlir")
+    constraints = ", ".join(["i - 1 <= 2", "i + 1 >= 0"] * 1000)
+    flat = f"#c = affine_set<(i) : ({constraints})>\n"
+    source = crimp.file(quoted + flat + regions(495), ".mlir")
     assert run_capped(crimp, "compress", source, "-o", "out.mlir").returncode == 0
 
 

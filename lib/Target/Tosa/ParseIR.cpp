@@ -15,37 +15,39 @@ static Error refuseNesting() {
                                  kMaxIRNesting);
 }
 
-/// A '<' may also be a comparison, which ends with the brackets around it.
-static bool hasTooManyOpenBrackets(StringRef text) {
+/// The parser also recurses for each operator of an affine expression.
+static bool startsWithOperator(StringRef text) {
+  return llvm::is_contained({'+', '-', '*'}, text.front()) ||
+         text.starts_with("mod") || text.starts_with("div");
+}
+
+static bool isTooDeep(StringRef text) {
+  // Brackets, and a '+' for each operator since the last comma in parentheses.
   SmallVector<char> open;
+  auto isIn = [&](char bracket) {
+    return !open.empty() && open.back() == bracket;
+  };
   for (size_t i = 0; i < text.size() && open.size() <= kMaxIRNesting; ++i) {
-    switch (text[i]) {
-    case '"':
+    StringRef rest = text.substr(i);
+    char next = rest.front();
+    if (next == '"') {
       for (++i; i < text.size() && text[i] != '"'; ++i)
         i += text[i] == '\\';
-      break;
-    case '/':
-      if (text.substr(i).starts_with("//"))
-        i = std::min(text.find_first_of("\r\n", i), text.size());
-      break;
-    case '(':
-    case '[':
-    case '{':
-    case '<':
-      open.push_back(text[i]);
-      break;
-    case '>':
-      if (!open.empty() && open.back() == '<' && text[i - 1] != '-')
+    } else if (rest.starts_with("//")) {
+      i = std::min(text.find_first_of("\r\n", i), text.size());
+    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
+      ++i;
+    } else if (llvm::is_contained({'(', '[', '{', '<'}, next)) {
+      open.push_back(next);
+    } else if (llvm::is_contained({')', ']', '}', ','}, next)) {
+      while (isIn('+'))
         open.pop_back();
-      break;
-    case ')':
-    case ']':
-    case '}':
-      while (!open.empty() && open.pop_back_val() == '<')
-        continue;
-      break;
-    default:
-      break;
+      if (next != ',' && !open.empty())
+        open.pop_back();
+    } else if (next == '>' && isIn('<')) {
+      open.pop_back();
+    } else if ((isIn('(') || isIn('+')) && startsWithOperator(rest)) {
+      open.push_back('+');
     }
   }
   return open.size() > kMaxIRNesting;
@@ -164,7 +166,7 @@ crimp::parseUnverified(llvm::MemoryBufferRef file, MLIRContext *context) {
         FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0),
         toString(std::move(error)));
   };
-  if (!isBytecode(file) && hasTooManyOpenBrackets(file.getBuffer()))
+  if (!isBytecode(file) && isTooDeep(file.getBuffer()))
     return refuse(refuseNesting());
 
   // Text must end in a zero, and bytecode be aligned as its resources are.
