@@ -185,7 +185,7 @@ LogicalResult LossySearch::refine(Trial &trial) {
   Trial refined{trial.module->clone(), nullptr, nullptr, trial.changed,
                 std::nullopt};
   for (const std::unique_ptr<Approximation> &method : methods)
-    if (failed(method->refine(*refined.module, refined.changed)))
+    if (failed(method->refine(*refined.module)))
       return failure();
   if (failed(compress(refined)) || failed(measure(refined)))
     return failure();

@@ -116,24 +116,6 @@ def test_the_arena_holds_and_what_it_leaves_plain_stays_exact(crimp):
     assert all(row["codec"] != "none" for row in changed)
 
 
-def test_calibration_keeps_the_bias_of_a_layer_left_plain(crimp):
-    model = Model()
-    g = model.main
-    x = layers.network_input(g, [1, 256], INT8_CHANNELS)
-    x = layers.dense(g, x, 32, INT8_CHANNELS)
-    g.output(layers.dense(g, x, 2, INT8_CHANNELS))
-    _, weights, bias = layers.operands(g)
-    budget = f"--max-size={len(crimp.compress(model, UNLIMITED).data) - 1000}"
-    samples = f"--calibration={save(crimp, noise(model, 60))}"
-    result = crimp.compress(model, "--lossy", UNLIMITED, budget, samples)
-    assert not result.row(weights)["approximate"]
-    before, after = (
-        bytes(root.buffers[root.subgraphs[0].tensors[bias].buffer].data)
-        for root in map(unpack, (bytes(model), crimp.decompress(result.path)))
-    )
-    assert before == after
-
-
 def test_layers_that_it_cannot_treat_stay_exact(crimp):
     model = Model()
     g = model.main
@@ -279,6 +261,24 @@ def test_bits_go_to_the_branch_that_matters(crimp, path):
     result = crimp.compress(model, *LOSSY, calibration, "--max-size=9500")
     strong, weak = (8 * result.row(i)["stored_bytes"] / (32 * 9 * 32) for i in weights)
     # A quarter of the gain is worth two bits.
+    assert 1 < strong - weak < 3
+
+
+def test_with_no_data_bits_go_to_the_branch_of_wider_range(crimp):
+    model = Model()
+    g = model.main
+    source = layers.network_input(g, [1, 4, 4, 32], INT8_CHANNELS)
+    weights, ends = [], []
+    for scale in (0.4, 0.1):
+        ends.append(layers.conv(g, source, 32, INT8_CHANNELS))
+        g[ends[-1]].quantization = quant(scale)
+        weights.append(layers.operands(g)[1])
+        values = np.clip(g.rng.normal(0, 20, g[weights[-1]].shape), -127, 127)
+        g[weights[-1]].buffer = model.buffer(values.astype(np.int8).tobytes())
+    g.output(g.op("ADD", ends, _like(g, ends[0]), table("AddOptions")))
+
+    result = crimp.compress(model, *LOSSY, "--max-size=9500")
+    strong, weak = (8 * result.row(i)["stored_bytes"] / (32 * 9 * 32) for i in weights)
     assert 1 < strong - weak < 3
 
 

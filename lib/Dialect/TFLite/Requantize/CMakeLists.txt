@@ -2,6 +2,7 @@ add_crimp_library(CrimpTFLiteRequantize
   Activations.cpp
   Derivatives.cpp
   Gradients.cpp
+  Importance.cpp
   Layer.cpp
   Moments.cpp
   Requantize.cpp

@@ -1,6 +1,7 @@
 //===- Requantize.cpp - Coarser int8 weights, with no retraining ----------===//
 
 #include "Gradients.h"
+#include "Importance.h"
 #include "Statistics.h"
 #include "mlir/IR/Threading.h"
 
@@ -45,7 +46,7 @@ public:
   LogicalResult calibrate();
   TensorSet apply(ModuleOp copy, double price, const TensorSet &exact) override;
   bool isCalibrated() const override { return sampler && !entries.empty(); }
-  LogicalResult refine(ModuleOp copy, const TensorSet &changed) override;
+  LogicalResult refine(ModuleOp copy) override;
 
 private:
   struct Entry {
@@ -92,12 +93,19 @@ Requantizer::Entry *Requantizer::add(const Layer &layer, int64_t subgraph) {
 
 void Requantizer::assume() {
   for (auto [subgraph, function] :
-       llvm::enumerate(module.getOps<func::FuncOp>()))
-    for (const Layer &layer : findLayers(function, buffers))
+       llvm::enumerate(module.getOps<func::FuncOp>())) {
+    std::vector<Layer> layers = findLayers(function, buffers);
+    const auto first = ptrdiff_t(entries.size());
+    for (const Layer &layer : layers)
       add(layer, int64_t(subgraph));
-  parallelForEach(module.getContext(), entries, [](Entry &entry) {
-    entry.statistics = LayerStatistics::assume(entry.layer);
-  });
+    Importance importance(function, layers);
+    parallelForEach(module.getContext(), entries.begin() + first, entries.end(),
+                    [&](Entry &entry) {
+                      entry.statistics = LayerStatistics::assume(
+                          entry.layer,
+                          importance.get(entry.layer.op->getResult(0)));
+                    });
+  }
 }
 
 /// Where no gradient arrives, rounds the layer alone and sees what that does.
@@ -202,7 +210,7 @@ TensorSet Requantizer::apply(ModuleOp copy, double price,
 
 /// Noise that passes a ReLU shifts the mean of what follows. Each bias takes
 /// that back in turn, which needs a run of the model, so a deep one skips some.
-LogicalResult Requantizer::refine(ModuleOp copy, const TensorSet &changed) {
+LogicalResult Requantizer::refine(ModuleOp copy) {
   constexpr size_t mostRuns = 16;
   SmallVector<OperatorOp> operators = getOperators(copy);
   BufferTable copied(copy);
@@ -210,8 +218,8 @@ LogicalResult Requantizer::refine(ModuleOp copy, const TensorSet &changed) {
   for (auto [index, entry] : llvm::enumerate(entries)) {
     std::optional<Layer> layer =
         Layer::match(operators[positions[entry.layer.op]], copied);
-    if (!sampler || !changed.count(entry.id) || !layer ||
-        layer->bias.size() == 0 || (entries.size() - 1 - index) % stride != 0 ||
+    if (!sampler || !layer || layer->bias.size() == 0 ||
+        (entries.size() - 1 - index) % stride != 0 ||
         !layer->op.getInput(0).getDefiningOp())
       continue;
     FailureOr<Activations> activations =

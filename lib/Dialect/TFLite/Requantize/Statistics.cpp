@@ -48,7 +48,8 @@ static Matrix getPriorCovariance(const Layer &layer, Index start, Index size) {
   return form;
 }
 
-LayerStatistics LayerStatistics::assume(const Layer &layer) {
+LayerStatistics LayerStatistics::assume(const Layer &layer,
+                                        const Vector &importance) {
   RoundingProblem problem = startProblem(layer);
   if (layer.isDepthwise())
     problem.columns.assign(
@@ -58,9 +59,14 @@ LayerStatistics LayerStatistics::assume(const Layer &layer) {
     for (auto [start, size] : getRuns(layer))
       problem.columns.push_back(
           Metric::factor(getPriorCovariance(layer, start, size)));
+  // The channels' own ranges and their readers are about equally good guides.
+  if (importance.size() == layer.weights.rows())
+    problem.rows.cost =
+        problem.rows.cost.cwiseProduct(importance / importance.maxCoeff())
+            .cwiseSqrt();
   // A large layer has more weights to spare than a small one.
   float whole = problem.rows.cost.dot(layer.weights.rowwise().squaredNorm());
-  problem.rows.cost /= std::max(whole, 1e-20F) *
+  problem.rows.cost /= std::max(whole, 1e-20F) / importance.sum() *
                        std::pow(float(layer.weights.size()) / 10000, 0.2F);
   return {std::move(problem), {}};
 }

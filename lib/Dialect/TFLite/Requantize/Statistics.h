@@ -9,8 +9,8 @@ namespace crimp::tfl {
 
 struct LayerStatistics {
   /// With no data: neighbouring pixels are alike, and so are the channels after
-  /// a ReLU. Layers matter about equally.
-  static LayerStatistics assume(const Layer &layer);
+  /// a ReLU. `importance` is that of the layer's result.
+  static LayerStatistics assume(const Layer &layer, const Vector &importance);
   /// Without `gradients`, the error has an arbitrary scale.
   static LayerStatistics
   combine(const Layer &layer, const InputMoments &inputs,

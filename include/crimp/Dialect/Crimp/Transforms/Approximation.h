@@ -29,9 +29,8 @@ public:
   virtual bool isCalibrated() const { return false; }
 
   /// Improves a result of `apply` in ways that are too slow for every trial,
-  /// and that leave its size about the same. Touches only what was `changed`.
-  virtual mlir::LogicalResult refine(mlir::ModuleOp copy,
-                                     const TensorSet &changed) {
+  /// and that leave its size about the same.
+  virtual mlir::LogicalResult refine(mlir::ModuleOp copy) {
     return mlir::success();
   }
 };
