@@ -207,9 +207,13 @@ LogicalResult Compressor::write(OutputFiles &files) const {
     return failure();
   llvm::Error error =
       (unchanged ? input : best.output).write(files, options.output);
-  if (!error && !options.emitSpec.empty())
+  if (!error && !options.emitSpec.empty()) {
+    if (unchanged && !best.plan.empty())
+      emitWarning(loc) << "the input is kept as it is, and the plan in "
+                       << options.emitSpec << " would not make it smaller";
     error = files.add(options.emitSpec,
                       [&](raw_ostream &os) { printSpec(os, best.plan); });
+  }
   return emitIfError(*loc.getContext(), std::move(error));
 }
 

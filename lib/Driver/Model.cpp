@@ -108,6 +108,16 @@ OwningOpRef<ModuleOp> Model::decompress() const {
   return getKind().decompress(*this);
 }
 
+FailureOr<const Format *> ModelKind::chooseOutputFormat(const Model &model,
+                                                        StringRef path) const {
+  const Format *named = Format::fromExtension(path);
+  if (named && named != &model.getFormat())
+    return emitError(model.getLoc())
+           << "it can only be written as ." << model.getFormat().name
+           << ", not as " << path;
+  return &model.getFormat();
+}
+
 OwningOpRef<ModuleOp> ModelKind::decompress(const Model &model) const {
   OwningOpRef<ModuleOp> plain = model.getModule().clone();
   auto build = [&](OpPassManager &pm) { buildDecompression(pm); };
@@ -157,11 +167,20 @@ LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
 llvm::Error Model::write(OutputFiles &files, StringRef path) const {
   Image image;
   image.appendReference(getBytes());
-  return addOutput(files, path, image);
+  return addOutput(files, path, image, getModule());
+}
+
+/// Buffers are aligned from the start of the file, so in memory the file must
+/// start at a multiple of them all.
+static uint64_t getStartAlignment(ModuleOp module) {
+  uint64_t alignment = 1;
+  for (BufferOp buffer : module.getOps<BufferOp>())
+    alignment = std::max(alignment, llvm::MinAlign(buffer.getAlignment(), 0));
+  return alignment;
 }
 
 llvm::Error crimp::addOutput(OutputFiles &files, StringRef path,
-                             const Image &image,
+                             const Image &image, ModuleOp module,
                              function_ref<void(uint64_t)> progress) {
   std::optional<CArray> array = CArray::forOutput(path);
   if (!array)
@@ -170,6 +189,7 @@ llvm::Error crimp::addOutput(OutputFiles &files, StringRef path,
           files.add(array->getHeaderPath(),
                     [&](raw_ostream &os) { array->printHeader(os); }))
     return error;
-  return files.add(
-      path, [&](raw_ostream &os) { array->printSource(os, image.flatten()); });
+  return files.add(path, [&](raw_ostream &os) {
+    array->printSource(os, image.flatten(), getStartAlignment(module));
+  });
 }

@@ -63,9 +63,9 @@ private:
   std::vector<Extent> extents;
 };
 
-/// Adds `image` to `files`, as a C array if `path` asks for one.
+/// Adds `module`'s `image` to `files`, as a C array if `path` asks for one.
 llvm::Error addOutput(OutputFiles &files, llvm::StringRef path,
-                      const Image &image,
+                      const Image &image, mlir::ModuleOp module,
                       llvm::function_ref<void(uint64_t)> progress = nullptr);
 
 mlir::LogicalResult

@@ -21,11 +21,10 @@ public:
   /// honoured.
   virtual mlir::FailureOr<llvm::StringRef>
   chooseTarget(const Model &model, const CompressOptions &options) const = 0;
-  /// The format in which `model` is written to `path`.
+  /// The format in which `model` is written to `path`. By default its own,
+  /// unless the extension promises another.
   virtual mlir::FailureOr<const Format *>
-  chooseOutputFormat(const Model &model, llvm::StringRef path) const {
-    return &model.getFormat();
-  }
+  chooseOutputFormat(const Model &model, llvm::StringRef path) const;
   virtual bool canStrip() const { return false; }
 
   /// By default, runs `buildDecompression` on a copy. Null after an error.

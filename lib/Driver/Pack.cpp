@@ -350,8 +350,9 @@ FailureOr<PackSummary> Packer::write() {
       if (options.progress)
         options.progress(output.path, written, output.image.size());
     };
-    if (failed(emitIfError(
-            context, addOutput(pending, output.path, output.image, progress))))
+    if (failed(
+            emitIfError(context, addOutput(pending, output.path, output.image,
+                                           *output.module, progress))))
       return failure();
   }
   if (failed(emitIfError(context, pending.commit())))

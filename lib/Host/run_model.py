@@ -4,9 +4,14 @@ Standard input holds a line of JSON, the model, and then each sample's inputs.
 Standard output gets the runtime's name on a line, then each sample's tensors.
 """
 
+# ruff: noqa: E402
+import sys
+
+# Python looks in the working folder first, and that is the user's.
+sys.path = [folder for folder in sys.path if folder]
+
 import json
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -65,8 +70,7 @@ def read_input(details: Any) -> Any:
 
 
 def main() -> None:
-    # Nothing is imported from the user's folder, and no log joins the results.
-    sys.path = [folder for folder in sys.path if folder]
+    # No log may join the results.
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 

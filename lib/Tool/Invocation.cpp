@@ -41,6 +41,27 @@ static bool isSameFile(StringRef a, StringRef b) {
          getCanonicalPath(a) == getCanonicalPath(b);
 }
 
+/// Empty unless an output would replace a file of another kind.
+static StringRef findOverwrite(const Flags &flags, StringRef model) {
+  auto namesAModel = [&](StringRef path) {
+    return isSameFile(path, model) || isSameFile(path, flags.output);
+  };
+  if (namesAModel(flags.html))
+    return "--html names the model itself";
+  if (namesAModel(flags.emitSpec))
+    return "--emit-spec names the same file as a model";
+  if (isSameFile(flags.html, flags.emitSpec))
+    return "--html and --emit-spec name the same file";
+  if (isSameFile(flags.output, flags.spec) ||
+      isSameFile(flags.html, flags.spec))
+    return "an output names the spec";
+  for (const cl::opt<std::string> *output :
+       {&flags.output, &flags.html, &flags.emitSpec})
+    if (isSameFile(*output, flags.calibration))
+      return "an output names the calibration file";
+  return "";
+}
+
 static Expected<PackOptions> getPackOptions(const Flags &flags,
                                             std::vector<std::string> inputs) {
   PackOptions options{std::move(inputs), flags.output, flags.externalData, {},
@@ -82,10 +103,6 @@ static StringRef findLossyFault(const Flags &flags) {
     return measures || !flags.calibration.empty()
                ? "--calibration, --min-agreement and --sweep need --lossy"
                : "";
-  for (const cl::opt<std::string> *output :
-       {&flags.output, &flags.html, &flags.emitSpec})
-    if (isSameFile(*output, flags.calibration))
-      return "an output names the calibration file";
   if (!flags.spec.empty())
     return "--lossy chooses for itself, and cannot follow --spec";
   if (measures && flags.calibration.empty())
@@ -129,9 +146,6 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
     if (codec != "none" && !symbolizeCodec(codec))
       return wrongUsage("unknown codec '" + codec +
                         "'; expected lut, huffman, prune, float or none");
-  if (isSameFile(options.emitSpec, options.output) ||
-      isSameFile(options.emitSpec, options.input))
-    return wrongUsage("--emit-spec names the same file as a model");
 
   for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
                             std::pair(&flags.maxArena, &options.maxArena)}) {
@@ -201,9 +215,9 @@ Expected<Invocation> crimp::getInvocation(const Flags &flags) {
       return options.takeError();
     invocation.pack = std::move(*options);
   }
-  if (isSameFile(invocation.html, invocation.inputs.front()) ||
-      isSameFile(invocation.html, invocation.output))
-    return wrongUsage("--html names the model itself");
+  if (StringRef fault = findOverwrite(flags, invocation.inputs.front());
+      !fault.empty())
+    return wrongUsage(fault);
   if (StringRef fault = findLossyFault(flags); !fault.empty())
     return wrongUsage(fault);
   if (flags.verify)

@@ -35,9 +35,11 @@ def _tensors(tensors: Sequence[Fields]) -> Table:
 
 
 def _fidelity(fields: Fields) -> Table:
+    # Rounding must not hide a disagreement.
+    agreement = 1 if fields["agreement"] == 1 else min(fields["agreement"], 0.999)
     return [
         ["Runtime", "Samples", "Top-1 agreement"],
-        [fields["runtime"], fields["samples"], f"{fields['agreement']:.1%}"],
+        [fields["runtime"], fields["samples"], f"{agreement:.1%}"],
     ]
 
 

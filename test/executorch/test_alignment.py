@@ -38,6 +38,13 @@ def test_constants(crimp, programs, assert_runs_like, alignment):
     assert_aligned(pte.constant_offsets(crimp.pack(path)), alignment)
 
 
+@pytest.mark.parametrize("alignment", [16, 256])
+def test_a_c_array_starts_aligned_too(crimp, programs, alignment):
+    flag = f"--constant-alignment={alignment}"
+    source = crimp.pack(programs["i8"].path, flag, suffix=".c")
+    assert f"alignas({alignment}) const" in source.read_text()
+
+
 @each_power
 def test_inline_delegates(crimp, programs, alignment):
     source = crimp.file(variants.with_blobs(programs["dense"].path, BLOBS))

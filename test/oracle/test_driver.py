@@ -101,6 +101,9 @@ def test_an_unwritable_output_is_named(crimp):
         "compress IN -o OUT --max-size=-1",
         "compress IN -o OUT --max-size=12Q",
         "compress IN -o OUT --max-slowdown=fast",
+        "compress IN -o OUT --spec OUT",
+        "compress IN --html OUT --spec OUT",
+        "compress IN --html OUT --emit-spec OUT",
         "decompress",
         "inspect",
         "verify IN",
@@ -129,6 +132,15 @@ def test_a_missed_budget_keeps_the_old_output(crimp):
     crimp.run("compress", source, "-o", output, "--max-size=100", status=1)
     assert output.read_bytes() == OLD
     assert set(crimp.folder.iterdir()) == {source, output}
+
+
+@pytest.mark.parametrize("suffix", [".pte", ".ptd", ".MLIR"])
+@pytest.mark.parametrize("command", ["compress", "decompress"])
+def test_an_output_is_not_named_as_another_format(crimp, command, suffix):
+    output = crimp.folder / f"out{suffix}"
+    done = crimp.run(command, crimp.file(networks.mlp()), "-o", output, status=1)
+    assert "only be written as .tflite" in done.stderr
+    assert not output.exists()
 
 
 def test_the_output_may_be_the_input(crimp):

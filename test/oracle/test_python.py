@@ -147,6 +147,13 @@ def test_names_stay_text(api):
     assert "<script>" in str(report) and "\x1b" not in str(report)
 
 
+def test_the_runtime_imports_nothing_from_the_folder(api, tmp_path, monkeypatch):
+    for name in ("json", "typing", "numpy"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('imported')")
+    monkeypatch.chdir(tmp_path)
+    assert api.verify(MODEL, MODEL, inputs=IMAGES).report["agreement"] == 1
+
+
 def test_threads_may_call_at_once(api):
     levels = ["none", "all"] * 2
     with ThreadPoolExecutor(4) as pool:

@@ -64,14 +64,16 @@ static void printBytes(raw_ostream &os, ArrayRef<uint8_t> bytes) {
   }
 }
 
-void CArray::printSource(raw_ostream &os, ArrayRef<uint8_t> bytes) const {
+void CArray::printSource(raw_ostream &os, ArrayRef<uint8_t> bytes,
+                         uint64_t alignment) const {
   // The source stands alone, since not every file name can be #included. In
   // C++, a constant has external linkage only if it is declared so.
   os << banner << "#ifdef __cplusplus\nextern \"C\" {\n"
      << "extern const unsigned char " << symbol << "[];\n"
      << "extern const unsigned int " << symbol << "_len;\n"
      << "}\n#else\n#include <stdalign.h>\n#endif\n\n"
-     << "alignas(16) const unsigned char " << symbol << "[] = {\n";
+     << "alignas(" << std::max<uint64_t>(alignment, 16)
+     << ") const unsigned char " << symbol << "[] = {\n";
   printBytes(os, bytes);
   if (bytes.empty())
     os << "  0x00,\n"; // Neither language has empty arrays.

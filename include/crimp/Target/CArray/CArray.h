@@ -25,7 +25,9 @@ public:
   const std::string &getSymbol() const { return symbol; }
   const std::string &getHeaderPath() const { return headerPath; }
 
-  void printSource(llvm::raw_ostream &os, llvm::ArrayRef<uint8_t> bytes) const;
+  /// The array is aligned to 16 bytes, or to `alignment` if that is more.
+  void printSource(llvm::raw_ostream &os, llvm::ArrayRef<uint8_t> bytes,
+                   uint64_t alignment = 1) const;
   void printHeader(llvm::raw_ostream &os) const;
 
 private:

@@ -3,6 +3,7 @@
 #include "Aliases.h"
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Host/Limits.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -42,6 +43,8 @@ std::optional<std::string> crimp::whyNotEncodable(ConstantOp constant,
     return "its bytes are in another file; fold that in with crimp pack";
   if (buffer.getIsMutable())
     return "it is a variable, or shares its buffer with one";
+  if (buffer.getSize() > kMaxDecodedBytes)
+    return "it is too large to decode";
   if (constant.getOpaque())
     return "its buffer is not a dense array of its elements";
   if (!target.supports(constant.getType().getElementType())) {
