@@ -205,7 +205,7 @@ FailureOr<std::optional<Trial>> LossySearch::fitSize() {
     return failure();
   // If even this is too large, the caller reports its size.
   if (best->size() > budget)
-    return std::optional(std::move(*best));
+    return std::optional<Trial>(std::move(best));
 
   double tooLarge = kLowestLogPrice;
   double fits = kHighestLogPrice;
@@ -222,7 +222,7 @@ FailureOr<std::optional<Trial>> LossySearch::fitSize() {
       best = std::move(trial);
   }
   options.progress("Fitting the size", steps, steps);
-  return std::optional(std::move(*best));
+  return std::optional<Trial>(std::move(best));
 }
 
 FailureOr<std::optional<Trial>> LossySearch::keepAgreement() {

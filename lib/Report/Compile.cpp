@@ -3,6 +3,8 @@
 #include "Terminal.h"
 #include "crimp/Report/Report.h"
 
+#include "crimp/Host/Json.h"
+
 using namespace crimp;
 using namespace llvm;
 
@@ -36,25 +38,22 @@ void crimp::printCompilation(raw_ostream &os, const CompileSummary &run) {
 }
 
 json::Value crimp::toJSON(const CompileSummary &run) {
-  auto text = [](const std::string &name) {
-    return json::isUTF8(name) ? name : json::fixUTF8(name);
-  };
   auto convert = [&](ArrayRef<CompileSummary::Port> ports) {
     json::Array array;
     for (const CompileSummary::Port &port : ports)
       array.push_back(
-          json::Object{{"name", text(port.name)}, {"type", port.type}});
+          json::Object{{"name", toValidUtf8(port.name)}, {"type", port.type}});
     return array;
   };
   json::Array functions;
   for (const CompileSummary::Function &function : run.functions)
-    functions.push_back(json::Object{{"name", text(function.name)},
+    functions.push_back(json::Object{{"name", toValidUtf8(function.name)},
                                      {"inputs", convert(function.inputs)},
                                      {"outputs", convert(function.outputs)},
                                      {"arena_bytes", function.arenaBytes}});
   json::Array constants;
   for (const TensorRow &row : run.tensors)
-    constants.push_back(json::Object{{"name", text(row.name)},
+    constants.push_back(json::Object{{"name", toValidUtf8(row.name)},
                                      {"type", row.type},
                                      {"codec", row.codec},
                                      {"plain_bytes", row.plainBytes},
@@ -62,7 +61,7 @@ json::Value crimp::toJSON(const CompileSummary &run) {
   json::Array outputs;
   for (const FileSize &file : run.outputs)
     outputs.push_back(
-        json::Object{{"path", text(file.path)}, {"size", file.bytes}});
+        json::Object{{"path", toValidUtf8(file.path)}, {"size", file.bytes}});
   return json::Object{{"functions", std::move(functions)},
                       {"constants", std::move(constants)},
                       {"plain_bytes", countPlainBytes(run)},

@@ -7,16 +7,12 @@
 #include "crimp/Report/Report.h"
 
 #include "Figures.h"
+#include "crimp/Host/Json.h"
 
 #include <cmath>
 
 using namespace crimp;
 using namespace llvm;
-
-/// An owned string in valid UTF-8, which a name or a path need not be.
-static json::Value toText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
 
 template <typename T, typename Convert>
 static json::Array toArray(const std::vector<T> &items, Convert convert) {
@@ -25,17 +21,21 @@ static json::Array toArray(const std::vector<T> &items, Convert convert) {
 
 static json::Value convertPart(const FilePart &part) {
   return json::Object{{"kind", getName(part.kind)},
-                      {"label", toText(part.label)},
+                      {"label", toValidUtf8(part.label)},
                       {"bytes", part.bytes}};
 }
 
 static json::Value convertTensor(const TensorRow &row) {
-  return json::Object{
-      {"subgraph", row.subgraph},        {"index", row.index},
-      {"name", toText(row.name)},        {"type", toText(row.type)},
-      {"codec", toText(row.codec)},      {"plain_bytes", row.plainBytes},
-      {"stored_bytes", row.storedBytes}, {"slices", row.slices},
-      {"skipped", toText(row.skipped)},  {"approximate", row.isApproximate}};
+  return json::Object{{"subgraph", row.subgraph},
+                      {"index", row.index},
+                      {"name", toValidUtf8(row.name)},
+                      {"type", toValidUtf8(row.type)},
+                      {"codec", toValidUtf8(row.codec)},
+                      {"plain_bytes", row.plainBytes},
+                      {"stored_bytes", row.storedBytes},
+                      {"slices", row.slices},
+                      {"skipped", toValidUtf8(row.skipped)},
+                      {"approximate", row.isApproximate}};
 }
 
 static json::Value convertArena(const std::optional<ArenaSummary> &arena) {
@@ -46,21 +46,21 @@ static json::Value convertArena(const std::optional<ArenaSummary> &arena) {
       {"permanent", arena->permanent},
       {"required", arena->required},
       {"alternate_memory", arena->alternateMemory},
-      {"unknown_kernels", toArray(arena->unknownKernels, toText)}};
+      {"unknown_kernels", toArray(arena->unknownKernels, toValidUtf8)}};
 }
 
 static json::Value convertRuntime(const RuntimeSupport &runtime) {
-  return json::Object{{"target", toText(runtime.target)},
-                      {"title", toText(runtime.title)},
+  return json::Object{{"target", toValidUtf8(runtime.target)},
+                      {"title", toValidUtf8(runtime.title)},
                       {"loads", runtime.obstacle.empty()},
-                      {"obstacle", toText(runtime.obstacle)}};
+                      {"obstacle", toValidUtf8(runtime.obstacle)}};
 }
 
 static json::Value convertChange(const TensorChange &change) {
   const TensorRow &named = change.getNamed();
   return json::Object{{"subgraph", named.subgraph},
                       {"index", named.index},
-                      {"name", toText(named.name)},
+                      {"name", toValidUtf8(named.name)},
                       {"a", change.a ? convertTensor(*change.a) : nullptr},
                       {"b", change.b ? convertTensor(*change.b) : nullptr}};
 }
@@ -70,14 +70,15 @@ static json::Object convertTotals(const ModelSummary &model) {
   json::Object sections;
   for (ByteKind kind : allByteKinds)
     sections[getName(kind)] = countBytes(model, kind);
-  return json::Object{{"path", toText(model.path)},
-                      {"format", toText(model.format)},
-                      {"size", model.fileBytes},
-                      {"sections", std::move(sections)},
-                      {"arena", convertArena(model.arena)},
-                      {"slowdown", model.slowdown},
-                      {"registrations", toArray(model.registrations, toText)},
-                      {"runtimes", toArray(model.runtimes, convertRuntime)}};
+  return json::Object{
+      {"path", toValidUtf8(model.path)},
+      {"format", toValidUtf8(model.format)},
+      {"size", model.fileBytes},
+      {"sections", std::move(sections)},
+      {"arena", convertArena(model.arena)},
+      {"slowdown", model.slowdown},
+      {"registrations", toArray(model.registrations, toValidUtf8)},
+      {"runtimes", toArray(model.runtimes, convertRuntime)}};
 }
 
 json::Value crimp::toJSON(const ModelSummary &model) {
@@ -96,7 +97,7 @@ json::Value crimp::toJSON(const Fidelity &fidelity) {
   if (fidelity.accuracy)
     accuracy = json::Object{{"a", fidelity.accuracy->first},
                             {"b", fidelity.accuracy->second}};
-  return json::Object{{"runtime", toText(fidelity.runtime)},
+  return json::Object{{"runtime", toValidUtf8(fidelity.runtime)},
                       {"samples", fidelity.samples},
                       {"agreement", fidelity.agreement},
                       {"relative_error", toNumber(fidelity.relativeError)},
@@ -119,19 +120,19 @@ json::Value crimp::toJSON(const LossySummary &lossy) {
 json::Value crimp::toJSON(const CompressionSummary &run) {
   json::Value array = nullptr;
   if (!run.arraySymbol.empty())
-    array = json::Object{{"symbol", toText(run.arraySymbol)},
-                         {"header", toText(run.arrayHeader)}};
+    array = json::Object{{"symbol", toValidUtf8(run.arraySymbol)},
+                         {"header", toValidUtf8(run.arrayHeader)}};
   return json::Object{
-      {"target", toText(run.target)},
-      {"strip", toText(run.strip)},
-      {"pipeline", toText(run.pipeline)},
+      {"target", toValidUtf8(run.target)},
+      {"strip", toValidUtf8(run.strip)},
+      {"pipeline", toValidUtf8(run.pipeline)},
       {"unchanged", run.unchanged},
       {"before", convertTotals(run.before)},
       {"after", convertTotals(run.after)},
       {"tensors", toArray(run.tensors, convertTensor)},
       {"shared_table_bytes", run.sharedTableBytes},
       {"new_registrations",
-       toArray(findNewRegistrations(run.before, run.after), toText)},
+       toArray(findNewRegistrations(run.before, run.after), toValidUtf8)},
       {"array", std::move(array)},
       {"lossy", run.lossy}};
 }

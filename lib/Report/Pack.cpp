@@ -3,6 +3,8 @@
 #include "Terminal.h"
 #include "crimp/Report/Report.h"
 
+#include "crimp/Host/Json.h"
+
 using namespace crimp;
 using namespace llvm;
 
@@ -31,10 +33,8 @@ json::Value crimp::toJSON(const PackSummary &run) {
   auto convert = [](ArrayRef<FileSize> files) {
     json::Array array;
     for (const FileSize &file : files)
-      array.push_back(json::Object{{"path", json::isUTF8(file.path)
-                                                ? file.path
-                                                : json::fixUTF8(file.path)},
-                                   {"size", file.bytes}});
+      array.push_back(
+          json::Object{{"path", toValidUtf8(file.path)}, {"size", file.bytes}});
     return array;
   };
   return json::Object{{"inputs", convert(run.inputs)},

@@ -2,8 +2,8 @@
 
 #include "crimp/Spec/Spec.h"
 
+#include "crimp/Host/Json.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/YAMLParser.h"
 
 using namespace crimp;
@@ -12,8 +12,7 @@ using namespace llvm;
 /// One line of ASCII, whatever bytes the model put in the name.
 static std::string escapeName(StringRef name) {
   std::string escaped;
-  for (char c :
-       yaml::escape(json::isUTF8(name) ? name.str() : json::fixUTF8(name)))
+  for (char c : yaml::escape(toValidUtf8(name)))
     // LLVM lets DEL through, but YAML forbids it.
     escaped += c == '\x7F' ? "\\x7F" : StringRef(&c, 1);
   return escaped;

@@ -3,10 +3,10 @@
 #include "YamlTree.h"
 
 #include "crimp/Host/Input.h"
+#include "crimp/Host/Json.h"
 #include "crimp/Host/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
 
@@ -74,7 +74,7 @@ std::optional<APInt> YamlNode::getInteger() const {
 /// Valid UTF-8, in which every line ends with a line feed.
 static std::string normalize(StringRef bytes) {
   // A comment saved in a legacy code page should not stop the run.
-  std::string text = json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
+  std::string text = toValidUtf8(bytes);
   std::string result;
   for (auto [i, c] : enumerate(text))
     if (c != '\r' || text[i + 1] != '\n')

@@ -11,6 +11,8 @@
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/JSON.h"
 
+#include "crimp/Host/Json.h"
+
 #include <numeric>
 
 using namespace mlir;
@@ -166,10 +168,6 @@ Expected<DataFile> Safetensors::read(ArrayRef<uint8_t> file,
   return data;
 }
 
-static std::string toText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 /// Bytes without a layout become a vector of U8.
 static Expected<Tensor> describe(const DataEntry &entry) {
   if (!json::isUTF8(entry.key) || entry.key == kNotesKey)
@@ -211,8 +209,8 @@ Expected<Image> Safetensors::write(const DataFile &data, Location) const {
   if (data.notes) {
     json::Object notes;
     for (NamedAttribute note : data.notes)
-      notes[toText(note.getName())] =
-          toText(Fields(data.notes).getString(note.getName()));
+      notes[toValidUtf8(note.getName())] =
+          toValidUtf8(Fields(data.notes).getString(note.getName()));
     header[kNotesKey] = std::move(notes);
   }
   uint64_t offset = 0;

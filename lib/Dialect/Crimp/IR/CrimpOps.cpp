@@ -102,7 +102,8 @@ void ConstantOp::build(OpBuilder &builder, OperationState &state,
 }
 
 ChannelsAttr ConstantOp::getChannelsOrSingle() {
-  return getChannels().value_or(ChannelsAttr::getSingle(getContext()));
+  ChannelsAttr channels = getChannelsAttr();
+  return channels ? channels : ChannelsAttr::getSingle(getContext());
 }
 
 LogicalResult ConstantOp::verifySymbolUses(SymbolTableCollection &symbols) {

@@ -62,7 +62,8 @@ int64_t tfl::getPermanentBytes(OperatorOp op, std::optional<int64_t> channels) {
   auto addMultipliers = [&](int64_t axis) {
     bytes += 2 * alignInArena(4 * channels.value_or(getDim(weights, axis)));
   };
-  bool isPerChannel = weights && getChannels(getRecord(weights)).getCount() > 1;
+  bool isPerChannel =
+      weights && getQuantization(weights).getVector<float>("scale").size() > 1;
   if (op.is({"CONV_2D", "TRANSPOSE_CONV"}) ||
       (op.is({"FULLY_CONNECTED"}) && isPerChannel))
     addMultipliers(0);
