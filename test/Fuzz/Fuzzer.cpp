@@ -11,8 +11,8 @@ using namespace crimp::fuzz;
 
 static const Reader *reader;
 
-// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
-// readability-non-const-parameter): the runtimes fix these signatures.
+// The runtimes fix these signatures.
+// NOLINTBEGIN(*-identifier*, readability-non-const-parameter)
 
 /// LLVM's and MLIR's own libraries are not instrumented, and so would not undo
 /// the poisoning that their inline functions do here.
@@ -36,5 +36,4 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   return 0;
 }
 
-// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier,
-// readability-non-const-parameter)
+// NOLINTEND(*-identifier*, readability-non-const-parameter)

@@ -40,9 +40,9 @@ static bool readEncoded(StringRef bytes) {
   layout.channelCount = input.getU8(&offset);
   uint8_t flags = input.getU8(&offset);
   layout.interleaved = (flags & 1) != 0;
-  std::vector<int8_t> zeroPoints;
+  std::vector<int8_t> zeroPoints(layout.channelCount);
   for (size_t i = 0; i < layout.channelCount; ++i)
-    zeroPoints.push_back(int8_t(flags * (i + 1)));
+    zeroPoints[i] = int8_t(flags * (i + 1));
   if ((flags & 2) != 0)
     layout.zeroPoints = zeroPoints.data();
   size_t ancillarySize = input.getU16(&offset);
