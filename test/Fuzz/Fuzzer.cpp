@@ -12,6 +12,7 @@ using namespace crimp::fuzz;
 static const Reader *reader;
 
 // The runtimes fix these signatures.
+#pragma clang diagnostic ignored "-Wreserved-identifier"
 // NOLINTBEGIN(*-identifier*, readability-non-const-parameter)
 
 /// LLVM's and MLIR's own libraries are not instrumented, and so would not undo
