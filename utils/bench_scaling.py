@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from bench_common import Network, at_most, print_header, print_row, race, save
 
-ROUNDS = 3
+ROUNDS = 5
 FACTOR = 10
 TARGET = 12
 # The width of the many layers, and the number of the large ones.

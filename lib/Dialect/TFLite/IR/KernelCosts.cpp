@@ -56,19 +56,17 @@ static int64_t getFixedBytes(StringRef code) {
                            : unknownBytes);
 }
 
-int64_t tfl::getPermanentBytes(OperatorOp op, std::optional<int64_t> channels) {
+KernelBytes tfl::getPermanentBytes(OperatorOp op) {
   int64_t bytes = getFixedBytes(op.getCode());
   Tensor weights = op.getInput(1);
-  auto addMultipliers = [&](int64_t axis) {
-    bytes += 2 * alignInArena(4 * channels.value_or(getDim(weights, axis)));
-  };
+  int64_t channels = 0;
   bool isPerChannel =
       weights && getQuantization(weights).getVector<float>("scale").size() > 1;
   if (op.is({"CONV_2D", "TRANSPOSE_CONV"}) ||
       (op.is({"FULLY_CONNECTED"}) && isPerChannel))
-    addMultipliers(0);
+    channels = getDim(weights, 0);
   else if (op.is({"DEPTHWISE_CONV_2D"}))
-    addMultipliers(3);
+    channels = getDim(weights, 3);
   else if (op.is({"SOFTMAX"}) && isInteger(op.getInput(0), 16))
     bytes += 2 * alignInArena(int64_t{2} * 513);
   else if (op.is({"RESHAPE"}) && !getCount(op.getOutput(0)))
@@ -77,7 +75,8 @@ int64_t tfl::getPermanentBytes(OperatorOp op, std::optional<int64_t> channels) {
     bytes +=
         (op.getOptions().getInt("adj_x") ? getArenaBytes(op.getInput(0)) : 0) +
         (op.getOptions().getInt("adj_y") ? 0 : getArenaBytes(weights));
-  return bytes + (kScratchHandleBytes * int64_t(getScratchBytes(op).size()));
+  bytes += kScratchHandleBytes * int64_t(getScratchBytes(op).size());
+  return {bytes, channels};
 }
 
 int64_t

@@ -22,10 +22,20 @@ inline int64_t alignInArena(int64_t bytes) { return (bytes + 15) & -16; }
 /// A tensor's bytes in the arena; 0 if its size is unknown.
 int64_t getArenaBytes(mlir::Value tensor);
 
-/// The permanent bytes of an operator, its node included. With `channels`, of
-/// a slice of it that has that many outputs.
-int64_t getPermanentBytes(OperatorOp op,
-                          std::optional<int64_t> channels = std::nullopt);
+/// The permanent bytes of an operator, its node included.
+struct KernelBytes {
+  int64_t fixed = 0;
+  /// The output channels that have a multiplier and a shift of their own.
+  int64_t channels = 0;
+
+  int64_t getTotal() const { return fixed + (2 * alignInArena(4 * channels)); }
+  /// Of a slice of the operator that has `outputs` channels.
+  int64_t getSlice(int64_t outputs) const {
+    return KernelBytes{fixed, channels == 0 ? 0 : outputs}.getTotal();
+  }
+};
+
+KernelBytes getPermanentBytes(OperatorOp op);
 int64_t
 getDecodePermanentBytes(llvm::ArrayRef<std::pair<Codec, ChannelsAttr>> results);
 int64_t getConcatenationPermanentBytes();

@@ -137,7 +137,7 @@ void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
     }
     permanentBytes += getDecodePermanentBytes(results);
   } else if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
-    permanentBytes += getPermanentBytes(operatorOp);
+    permanentBytes += getPermanentBytes(operatorOp).getTotal();
     step.scratchBytes = getScratchBytes(operatorOp);
     Fields options = operatorOp.getOptions();
     auto calls = [&](StringRef code, ArrayRef<StringRef> fields) {
@@ -263,9 +263,10 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
   int64_t outputBytes = getByteSize(op.getResult(0).getType()).value_or(0);
   int64_t sliceBytes =
       decodedBytes / slicing.channels * slicing.getLargestSize();
-  cost.permanentBytes += ((pieces - 1) * getPermanentBytes(op, slicing.slice)) +
-                         getPermanentBytes(op, slicing.getSize(pieces - 1)) -
-                         getPermanentBytes(op) +
+  KernelBytes kernel = getPermanentBytes(op);
+  cost.permanentBytes += ((pieces - 1) * kernel.getSlice(slicing.slice)) +
+                         kernel.getSlice(slicing.getSize(pieces - 1)) -
+                         kernel.getTotal() +
                          (joins * getConcatenationPermanentBytes());
   cost.peakBytes = std::max(live.during + alignInArena(sliceBytes),
                             live.after + outputBytes);
