@@ -1,9 +1,8 @@
 //===- Compile.cpp - The report of a compilation --------------------------===//
 
 #include "Terminal.h"
-#include "crimp/Report/Report.h"
-
 #include "crimp/Host/Json.h"
+#include "crimp/Report/Report.h"
 
 using namespace crimp;
 using namespace llvm;
@@ -38,7 +37,7 @@ void crimp::printCompilation(raw_ostream &os, const CompileSummary &run) {
 }
 
 json::Value crimp::toJSON(const CompileSummary &run) {
-  auto convert = [&](ArrayRef<CompileSummary::Port> ports) {
+  auto convert = [](ArrayRef<CompileSummary::Port> ports) {
     json::Array array;
     for (const CompileSummary::Port &port : ports)
       array.push_back(

@@ -1,9 +1,8 @@
 //===- Pack.cpp - The report of a repacking -------------------------------===//
 
 #include "Terminal.h"
-#include "crimp/Report/Report.h"
-
 #include "crimp/Host/Json.h"
+#include "crimp/Report/Report.h"
 
 using namespace crimp;
 using namespace llvm;

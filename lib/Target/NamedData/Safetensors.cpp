@@ -5,13 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
+#include "crimp/Host/Json.h"
 #include "crimp/Host/Limits.h"
 #include "crimp/Target/NamedData/NamedData.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/JSON.h"
-
-#include "crimp/Host/Json.h"
 
 #include <numeric>
 

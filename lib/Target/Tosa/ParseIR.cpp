@@ -1,6 +1,6 @@
 //===- ParseIR.cpp - Parse a file of IR, within the limits ----------------===//
 
-#include "crimp/Dialect/Crimp/IR/Expansion.h"
+#include "crimp/Host/Limits.h"
 #include "crimp/Target/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
