@@ -1,7 +1,7 @@
 //===- Records.h - The files of tensors that benchmarks read ----*- C++ -*-===//
 //
-// A file is a list of records, and utils/decoder_cases.py writes it. Each is a
-// header and four arrays, each padded to 16 bytes. Freestanding.
+// A file is a list of records, and benchmarks/decoder_cases.py writes it. Each
+// is a header and four arrays, each padded to 16 bytes. Freestanding.
 //
 //===----------------------------------------------------------------------===//
 

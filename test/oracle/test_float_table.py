@@ -18,7 +18,7 @@ def test_bell_shaped_weights_shrink_to_near_their_entropy(tmp_path):
         len(header).to_bytes(8, "little") + header + weights.tobytes()
     )
 
-    script = paths.ROOT / "utils" / "float_table.py"
+    script = paths.ROOT / "benchmarks" / "float_table.py"
     command = [sys.executable, script, paths.BIN / "crimp-opt", checkpoint]
     lines = subprocess.check_output(command, text=True).splitlines()
     rows = [line.split(" | ") for line in lines[2:]]

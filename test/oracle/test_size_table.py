@@ -16,7 +16,7 @@ def test_each_model_gets_a_row_with_its_true_sizes(crimp):
     for name, data in models.items():
         (folder / f"{name}.tflite").write_bytes(data)
 
-    script = paths.ROOT / "utils" / "size_table.py"
+    script = paths.ROOT / "benchmarks" / "size_table.py"
     command = [sys.executable, script, paths.BIN / "crimp", folder, "--strip=all"]
     lines = subprocess.check_output(command, text=True).splitlines()
     for name, data in models.items():

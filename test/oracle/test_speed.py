@@ -69,5 +69,5 @@ def test_roots_widen_when_time_binds_and_the_spec_replays_them(crimp, flags):
     ],
 )
 def test_the_benchmarks_run(script, arguments, row):
-    command = [sys.executable, paths.ROOT / "utils" / script, paths.BIN / "crimp"]
+    command = [sys.executable, paths.ROOT / "benchmarks" / script, paths.BIN / "crimp"]
     assert row in subprocess.check_output([*command, *arguments], text=True)
