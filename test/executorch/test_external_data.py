@@ -1,8 +1,8 @@
 """Moving weights between programs and .ptd files."""
 
 import pytest
+from corpus_files import CORPUS, needs_corpus
 from support import ptd, pte, variants
-from support.paths import CORPUS, needs_corpus
 from support.programs import RUNNABLE
 
 

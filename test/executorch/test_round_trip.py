@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from corpus_files import corpus_files
 from support import ptd, pte, variants
-from support.paths import CORPUS, ROOT, each_corpus_file, needs_corpus
+from support.paths import ROOT, each_corpus_file
 from support.programs import RUNNABLE
 from support.runtime import OracleError
 
@@ -25,9 +26,8 @@ def assert_round_trips(crimp, route, source):
     return once
 
 
-@needs_corpus
 def test_the_corpus_has_both_formats():
-    assert {".pte", ".ptd"} <= {p.suffix for p in (CORPUS / "executorch").iterdir()}
+    assert {".pte", ".ptd"} <= {p.suffix for p in corpus_files("executorch/*")}
 
 
 @each_route
@@ -117,4 +117,4 @@ def test_a_legacy_file_loads_again(crimp, programs, assert_runs_like, command):
 def test_field_tables_match_the_installed_schema(schema, tables):
     script = ROOT / "utils" / "derive_executorch_tables.py"
     derived = subprocess.check_output([sys.executable, script, schema], text=True)
-    assert derived == (ROOT / "lib" / "Target" / "ExecuTorch" / tables).read_text()
+    assert derived == (ROOT / "lib" / "Format" / "ExecuTorch" / tables).read_text()

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+from corpus_files import CORPUS, needs_corpus
 
 from .support import paths, ptd, tflm
 from .support.compiled import assert_same_bits, compile_model, convert
@@ -13,7 +14,7 @@ from .support.tools import Tools
 
 SAMPLES = 40
 MODELS = [
-    pytest.param(name, marks=() if name == "digits" else paths.needs_corpus)
+    pytest.param(name, marks=() if name == "digits" else needs_corpus)
     for name in ("digits", "kws", "resnet", "ad01")
 ]
 PIPELINE = (
@@ -28,7 +29,7 @@ def make_samples(name):
     """Photographs for resnet, strokes for digits, and else noise like features."""
     rng = np.random.default_rng(0)
     if name == "resnet":
-        images = np.load(paths.CORPUS / "cifar10" / "test_inputs.npy")
+        images = np.load(CORPUS / "cifar10" / "test_inputs.npy")
         return images[:SAMPLES].reshape(SAMPLES, 1, 32, 32, 3)
     if name == "digits":
         coarse = rng.random((SAMPLES, 1, 4, 8, 1)).repeat(2, 2) ** 2

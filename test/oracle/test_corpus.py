@@ -4,6 +4,7 @@ import functools
 from statistics import geometric_mean
 
 import pytest
+from corpus_files import needs_corpus
 
 from .support import litert, paths, tflm
 from .support.arena import (
@@ -16,7 +17,7 @@ from .support.isolation import OracleError
 from .support.reports import assert_accounts_for, loads
 from .support.tools import UNLIMITED, Tools
 
-pytestmark = paths.needs_corpus
+pytestmark = needs_corpus
 
 BENCH = paths.corpus_names("bench")
 REFERENCE = "--target=tflm-reference"

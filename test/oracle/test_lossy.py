@@ -5,13 +5,14 @@ import re
 
 import numpy as np
 import pytest
+from corpus_files import CORPUS, needs_corpus
 
 from .support import digits, layers, networks, tflm
 from .support.builder import Model, quant, table, unpack
 from .support.compiled import save
 from .support.inputs import random_input
 from .support.layers import INT8_CHANNELS
-from .support.paths import CORPUS, DIGITS, corpus_model, needs_corpus
+from .support.paths import DIGITS, corpus_model
 from .support.tools import UNLIMITED
 
 LOSSY = ("--lossy", "--strip=all", UNLIMITED)

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from corpus_files import CORPUS, HAS_CORPUS, NO_CORPUS
 from manual import PAGES, Page, run_examples
 
 from .support import digits
 from .support.compiled import convert
-from .support.paths import BIN, CORPUS, DIGITS, ROOT
+from .support.paths import BIN, DIGITS, ROOT
 from .support.tools import Tools
 
 # How each command that is not run starts, and why it is not.
 NOT_RUN = {
     "utils/check": "it runs this test",
     "utils/demo": "it installs packages and builds the tools",
+    "utils/get-corpus": "it needs the network; test_get_corpus.py runs it on a mock",
     "utils/bench": "it measures time, for minutes",
     "utils/size-table": "it builds the tools; test_size_table.py runs its script",
     "utils/float-table": "it downloads a model; test_float_table.py runs its script",
@@ -70,7 +72,7 @@ def checkout(tmp_path_factory):
     (folder / "spec.yaml").write_text(dict(Page("docs/spec.md").blocks)["yaml"])
     program = ROOT / "test" / "Golden" / "Inputs" / "program.mlir"
     crimp.run("--export-pte", program, "-o", "m.pte", tool="crimp-translate")
-    if PUBLIC_MODEL.exists():
+    if HAS_CORPUS:
         shutil.copy(PUBLIC_MODEL, folder)
 
     images, labels = digits.held_out()
@@ -83,8 +85,8 @@ def checkout(tmp_path_factory):
 
 @each([page for page in PAGES if examples_to_run(page)])
 def test_examples_run(page, checkout, tmp_path, monkeypatch):
-    if PUBLIC_MODEL.name in page.text and not PUBLIC_MODEL.exists():
-        pytest.skip("no model corpus beside the checkout")
+    if PUBLIC_MODEL.name in page.text and not HAS_CORPUS:
+        pytest.skip(NO_CORPUS)
     shutil.copytree(checkout, tmp_path, symlinks=True, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CRIMP_PYTHON", sys.executable)

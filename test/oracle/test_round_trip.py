@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+from corpus_files import needs_corpus
 
 from .support import features, litert, networks, paths, tflm
 from .support.builder import add_raw_field, table
@@ -55,7 +56,7 @@ def test_compressed_models(crimp, name):
     assert_round_trips(crimp, result.data)
 
 
-@paths.needs_corpus
+@needs_corpus
 @pytest.mark.parametrize("name", paths.corpus_names("odd"))
 def test_odd_corpus(crimp, name):
     original = paths.corpus_model("odd", name)
@@ -170,7 +171,7 @@ def test_sparse_weights_are_never_decoded(crimp):
 
 def test_field_tables_match_the_installed_schema():
     script = paths.ROOT / "utils" / "derive_tflite_tables.py"
-    tables = paths.ROOT / "lib" / "Target" / "TFLite" / "TFLiteTables.fbs"
+    tables = paths.ROOT / "lib" / "Format" / "TFLite" / "TFLiteTables.fbs"
     derived = subprocess.check_output([sys.executable, script], text=True)
     assert derived.splitlines() == tables.read_text().splitlines()
     assert derived == tables.read_text()

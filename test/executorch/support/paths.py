@@ -4,18 +4,14 @@ import os
 from pathlib import Path
 
 import pytest
+from corpus_files import corpus_files, needs_corpus
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
-CORPUS = ROOT.parent / "shared" / "corpus"
-
-needs_corpus = pytest.mark.skipif(
-    not CORPUS.is_dir(), reason="no model corpus beside the checkout"
-)
 
 
 def each_corpus_file(pattern):
     """Runs a test once for each matching file, as its `source`."""
-    files = sorted((CORPUS / "executorch").glob(pattern))
+    files = corpus_files(f"executorch/{pattern}")
     each = pytest.mark.parametrize("source", files, ids=lambda path: path.name)
     return lambda test: needs_corpus(each(test))

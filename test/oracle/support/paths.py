@@ -3,20 +3,15 @@
 import os
 from pathlib import Path
 
-import pytest
+from corpus_files import CORPUS, corpus_files
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
 DIGITS = ROOT / "examples" / "digits.tflite"
-CORPUS = ROOT.parent / "shared" / "corpus"
-
-needs_corpus = pytest.mark.skipif(
-    not CORPUS.is_dir(), reason="no model corpus beside the checkout"
-)
 
 
 def corpus_names(folder):
-    return sorted(path.stem for path in (CORPUS / folder).glob("*.tflite"))
+    return [path.stem for path in corpus_files(f"{folder}/*.tflite")]
 
 
 def corpus_model(folder, name):
