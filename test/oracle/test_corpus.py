@@ -13,6 +13,7 @@ from .support.arena import (
     assert_really_fits,
 )
 from .support.features import zip_contents
+from .support.fields import assert_equal_fields, fields
 from .support.isolation import OracleError
 from .support.reports import assert_accounts_for, loads
 from .support.tools import UNLIMITED, Tools
@@ -27,6 +28,26 @@ SETTINGS = {
     "codecs_only": ([REFERENCE, UNLIMITED, "--strip=none"], 0.88),
     "smallest": ([REFERENCE, UNLIMITED, "--strip=all"], 0.705),
 }
+
+# The odd models by where they run as they are. Any that is not listed runs on LiteRT.
+ODD_ON_TFLM = [
+    "aeq_float_holding_int4_values",
+    "coral_lstm_mnist",
+    "dtln_fp32",
+    "litert_constant_output",
+    "litert_while",
+    "mww_okay_nabu_v2",
+    "silabs_rock_paper_scissors",
+]
+# They need an NPU, have no graph, and need TensorFlow's own operators.
+ODD_ON_NEITHER = [
+    "himax_face_detect_vela",
+    "litert_zero_subgraphs",
+    "support_flex_sentencepiece",
+]
+ODD_ON_LITERT = sorted(
+    {*paths.corpus_names("odd")} - {*ODD_ON_TFLM, *ODD_ON_NEITHER, paths.ODD_REFUSED}
+)
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +66,6 @@ def assert_exact_on_tflm(result):
     # The largest models keep no state, and take a second for each invocation.
     invocations = 1 if len(original) > 500_000 else tflm.INVOCATIONS
     tflm.assert_same_results(original, result.data, invocations)
-
-
-def runs_on(runtime, data):
-    try:
-        return bool(runtime.run(data))
-    except OracleError:
-        return False
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -126,30 +140,55 @@ def test_production_models_shrink_and_stay_exact(crimp, name, strip):
     assert_default_growth(result)
 
 
-@pytest.mark.parametrize("name", paths.corpus_names("odd"))
-def test_odd_models_still_run_where_they_ran(crimp, name):
+def compress_odd(crimp, name):
+    """Returns the original and the result, after the checks that need no runtime."""
     original = paths.corpus_model("odd", name)
-    if b"DISPATCH_OP" in original:
-        command = ("compress", crimp.file(original), "-o", crimp.path())
-        done = crimp.run(*command, status=None)
-        if done.returncode:
-            assert (done.returncode, "DISPATCH_OP" in done.stderr) == (1, True)
-            return
     result = crimp.compress(original)
     assert len(result.data) <= len(original)
     assert zip_contents(result.data) == zip_contents(original)
     for path in (result.source, result.path):
         assert_accounts_for(crimp.inspect(path), path.read_bytes())
     crimp.run("verify", result.source, result.path)
+    return original, result
 
-    if runs_on(tflm, original):
-        assert result.report["target"] == "tflm"
-        assert_exact_on_tflm(result)
-        assert_estimates_hold(result)
-        assert_default_growth(result)
-    elif runs_on(litert, original):
-        assert loads(result.report["after"])["litert"]
-        litert.assert_same_results(original, result.data)
+
+@pytest.mark.parametrize("name", ODD_ON_TFLM)
+def test_odd_models_still_run_on_tflm(crimp, name):
+    _, result = compress_odd(crimp, name)
+    assert result.report["target"] == "tflm"
+    assert_exact_on_tflm(result)
+    assert_estimates_hold(result)
+    assert_default_growth(result)
+
+
+@pytest.mark.parametrize("name", ODD_ON_LITERT)
+def test_odd_models_still_run_on_litert(crimp, name):
+    original, result = compress_odd(crimp, name)
+    with pytest.raises(OracleError):
+        tflm.run(original)
+    assert loads(result.report["after"])["litert"]
+    litert.assert_same_results(original, result.data)
+
+
+@pytest.mark.parametrize("name", ODD_ON_NEITHER)
+def test_odd_models_that_no_oracle_runs_keep_their_fields(crimp, name):
+    original, result = compress_odd(crimp, name)
+    for runtime in (tflm, litert):
+        with pytest.raises(OracleError):
+            runtime.run(original)
+    assert not result.decoded
+    assert loads(result.report["after"]) == loads(result.report["before"])
+    expected = fields(original)
+    # Tensors with empty buffers come to share buffer 0, which has no data field.
+    for graph in expected["subgraphs"] or []:
+        for tensor in graph["tensors"]:
+            tensor["buffer"] = tensor["buffer"] or None
+    assert_equal_fields(expected, crimp.compress(original, "--strip=none").data)
+
+
+def test_code_that_an_operator_finds_by_its_offset_is_refused(crimp):
+    message = crimp.refusal(paths.corpus_model("odd", paths.ODD_REFUSED))
+    assert "DISPATCH_OP may refer to them by a file offset" in message
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,7 @@ def test_damaged_files_never_crash(crimp):
     result = crimp.compress(networks.mlp((64, 64, 32)), UNLIMITED)
     assert result.decoded
     rng = np.random.default_rng(0)
+    statuses = set()
     for _ in range(100):
         data = np.frombuffer(result.data, np.uint8).copy()
         data[rng.integers(0, data.size, 3)] = rng.integers(0, 256, 3)
@@ -74,6 +75,8 @@ def test_damaged_files_never_crash(crimp):
         for command in (["compress", path, "-o", "out.tflite"], ["inspect", path]):
             done = crimp.run(*command, status=None)
             assert done.returncode in (0, 1), f"{command}: {done.stderr[:500]}"
+            statuses.add(done.returncode)
+    assert statuses == {0, 1}, "the damage is always refused, or never"
 
 
 def test_a_missing_input_is_named(crimp):

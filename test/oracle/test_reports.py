@@ -98,16 +98,22 @@ def test_registrations(crimp):
 
 
 @pytest.mark.parametrize(
-    "flags",
-    [[], ["--codecs=none"], ["--codecs=none", "--strip=none"], ["--target=litert"]],
+    ("flags", "runs"),
+    [
+        ([], False),
+        (["--codecs=none"], False),
+        (["--codecs=none", "--strip=none"], True),
+        (["--target=litert"], True),
+    ],
     ids=str,
 )
-def test_the_report_knows_whether_litert_loads_the_result(crimp, flags):
+def test_the_report_knows_whether_litert_loads_the_result(crimp, flags, runs):
     result = crimp.compress(networks.cnn(), *flags)
-    try:
-        runs = bool(litert.run(result.data))
-    except OracleError:
-        runs = False
+    if runs:
+        assert litert.run(result.data)
+    else:
+        with pytest.raises(OracleError):
+            litert.run(result.data)
     assert all(loads(result.report["before"]).values())
     expected = {"tflm": True, "tflm-reference": True, "litert": runs}
     assert loads(result.report["after"]) == expected

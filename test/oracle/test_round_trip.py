@@ -57,17 +57,18 @@ def test_compressed_models(crimp, name):
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", paths.corpus_names("odd"))
+@pytest.mark.parametrize(
+    "name", sorted({*paths.corpus_names("odd")} - {paths.ODD_REFUSED})
+)
 def test_odd_corpus(crimp, name):
-    original = paths.corpus_model("odd", name)
-    if b"DISPATCH_OP" in original:
-        command = ("--import-tflite", crimp.file(original))
-        done = crimp.run(*command, tool="crimp-translate", status=None)
-        if done.returncode:
-            assert done.returncode == 1
-            assert "DISPATCH_OP" in done.stderr
-            return
-    assert_round_trips(crimp, original)
+    assert_round_trips(crimp, paths.corpus_model("odd", name))
+
+
+@needs_corpus
+def test_code_that_an_operator_finds_by_its_offset_is_not_imported(crimp):
+    source = crimp.file(paths.corpus_model("odd", paths.ODD_REFUSED))
+    done = crimp.run("--import-tflite", source, tool="crimp-translate", status=1)
+    assert "DISPATCH_OP may refer to them by a file offset" in done.stderr
 
 
 def test_tools_work_in_a_pipe(crimp):

@@ -161,12 +161,8 @@ def test_a_missing_spec_is_named(crimp):
 
 
 def test_a_spec_cannot_put_decodes_in_a_litert_file(crimp):
-    output = crimp.path()
-    command = ["compress", crimp.file(networks.mlp()), "-o", output, "--target=litert"]
-    done = crimp.run(*command, crimp.spec_flag(BLOCK), status=None)
-    assert done.returncode in (1, 2)
-    assert "litert" in done.stderr
-    assert not output.exists()
+    message = crimp.refusal(networks.mlp(), "--target=litert", spec=BLOCK)
+    assert "no codec is enabled for the target litert" in message
 
 
 def test_an_entry_that_grows_its_tensor_warns(crimp):

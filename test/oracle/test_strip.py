@@ -8,7 +8,6 @@ from ai_edge_litert import schema_py_generated as schema
 
 from .support import features, layers, litert, networks, paths, tflm
 from .support.builder import Model
-from .support.decodes import find_decoded
 from .support.fields import assert_equal_fields, fields, vector_position
 from .support.layers import operands
 from .support.reports import loads
@@ -107,18 +106,19 @@ def test_the_litert_target_runs_on_litert(crimp, name, level):
         assert litert.signatures(result.data) == litert.signatures(original)
 
 
-@pytest.mark.parametrize("level", LEVELS)
-def test_a_tflm_file_is_made_fit_for_litert_or_refused(crimp, level):
+@pytest.mark.parametrize("level", ["none", "safe"])
+def test_a_tflm_file_is_made_fit_for_litert(crimp, level):
     original = bytes(networks.cnn())
     compressed = crimp.compress(original, f"--strip={level}")
     assert compressed.decoded
-    output = crimp.path()
-    command = ("compress", compressed.path, "-o", output, "--target=litert")
-    if crimp.run(*command, status=None).returncode == 1:
-        assert not output.exists()
-    else:
-        assert not find_decoded(output.read_bytes())
-        litert.assert_same_results(original, output.read_bytes())
+    result = crimp.compress(compressed.path, "--target=litert")
+    assert not result.decoded
+    litert.assert_same_results(original, result.data)
+
+
+def test_a_fully_stripped_tflm_file_is_refused_for_litert(crimp):
+    stripped = crimp.compress(networks.cnn(), "--strip=all")
+    assert "stripped for TFLM" in crimp.refusal(stripped.path, "--target=litert")
 
 
 @pytest.mark.parametrize(
@@ -148,10 +148,9 @@ def test_tflm_is_not_offered_weights_stored_after_the_flatbuffer(crimp):
     original = features.trailing_buffers()
     result = crimp.compress(original, UNLIMITED)
     assert not loads(result.report["before"])["tflm"]
-    if loads(result.report["after"])["tflm"]:
-        tflm.assert_same_results(bytes(features.small()), result.data)
-    else:
-        litert.assert_same_results(original, result.data)
+    assert not loads(result.report["after"])["tflm"]
+    assert result.report["target"] == "litert"
+    litert.assert_same_results(original, result.data)
 
 
 def tensor_records(data):
