@@ -11,6 +11,7 @@ project(Crimp VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CRIMP_BUILD_TESTS "Build the unit tests and configure lit" ON)
 option(CRIMP_WERROR "Treat compiler warnings as errors" OFF)
+set(CRIMP_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -40,9 +41,15 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -fno-exceptions
   -Wno-deprecated-declarations # libstdc++ 12 warns about its own stable_sort.
   -ffunction-sections -fdata-sections $<$<BOOL:${CRIMP_WERROR}>:-Werror>)
+if(CRIMP_SANITIZE)
+  # Optimising takes longer than the tests that run on such a build.
+  add_compile_options(-fsanitize=${CRIMP_SANITIZE} -fno-sanitize-recover=all -O0)
+  add_link_options(-fsanitize=${CRIMP_SANITIZE})
+endif()
 
 include(InstallCrimp)
 include(AddCrimp)
+include(Codecs)
 add_subdirectory(include/crimp)
 add_subdirectory(lib)
 add_subdirectory(tools)

@@ -47,13 +47,40 @@ function(crimp_install_library name)
   add_dependencies(CrimpLibraries ${name})
 endfunction()
 
+# _crimp_forward_header(old new)
+#
+# Installs a header under a path that a release had, which includes the new one.
+function(_crimp_forward_header old new)
+  set(header ${PROJECT_BINARY_DIR}/include/crimp/${old})
+  file(CONFIGURE OUTPUT ${header} CONTENT "#include \"crimp/${new}\"\n")
+endfunction()
+
+# Keeps the names that headers and libraries were released under.
+function(_crimp_keep_released_names)
+  _crimp_forward_header(Driver/Pipelines.h Driver/PassPipelines.h)
+  foreach(header CArray/CArray ExecuTorch/ExecuTorchFile ExecuTorch/ExternalData
+      FlatBuffer/FlatBuffer NamedData/NamedData Object/Object TFLite/TFLiteFile
+      Tosa/TosaFile Tvm/TvmFile Weights/Convert Weights/Weights)
+    _crimp_forward_header(Target/${header}.h Format/${header}.h)
+    cmake_path(GET header PARENT_PATH name)
+    if(NOT TARGET CrimpTarget${name})
+      add_library(CrimpTarget${name} INTERFACE)
+      target_link_libraries(CrimpTarget${name} INTERFACE CrimpFormat${name})
+      set_target_properties(CrimpTarget${name} PROPERTIES EXPORT_NAME Target${name})
+      install(TARGETS CrimpTarget${name} EXPORT CrimpLibraries COMPONENT Libraries)
+    endif()
+  endforeach()
+endfunction()
+
 # Call it once every library and tool is declared.
 function(crimp_install_package)
+  _crimp_keep_released_names()
   install(EXPORT CrimpLibraries NAMESPACE Crimp:: COMPONENT Libraries
     DESTINATION ${CRIMP_INSTALL_PACKAGEDIR})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${PROJECT_BINARY_DIR}/include/
     TYPE INCLUDE COMPONENT Libraries
-    FILES_MATCHING REGEX "\\.(def|h|inc|td)$" PATTERN CMakeFiles EXCLUDE)
+    FILES_MATCHING REGEX "\\.(def|h|inc|td)$" PATTERN CMakeFiles EXCLUDE
+    PATTERN Internal EXCLUDE)
 
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/crimp/Runtime
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/crimp COMPONENT Package)

@@ -4,18 +4,18 @@ find_program(CRIMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_subdirectory(Fuzz)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *Test.cpp)
-list(FILTER unit_tests EXCLUDE REGEX "/Target/Weights/")
+list(FILTER unit_tests EXCLUDE REGEX "/Format/Weights/")
 add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
   LINK CrimpCodec CrimpLayout CrimpPipeline CrimpPlainReaders CrimpReport
-       CrimpSpec CrimpTargetCArray
+       CrimpSpec CrimpFormatCArray
        GTest::gmock GTest::gtest_main
 )
 # Optimising the assertion macros takes longer than running the tests.
 target_compile_options(crimp-unit-tests PRIVATE -O0)
 
 # What needs MLIR is apart, so that a build with sanitizers can leave it out.
-add_crimp_tool(crimp-weights-tests NO_MLIR Target/Weights/WeightsTest.cpp
-  LINK CrimpCodec CrimpTargetWeights GTest::gtest_main
+add_crimp_tool(crimp-weights-tests NO_MLIR Format/Weights/WeightsTest.cpp
+  LINK CrimpCodec CrimpFormatWeights GTest::gtest_main
 )
 target_compile_options(crimp-weights-tests PRIVATE -O0)
 add_dependencies(crimp-weights-tests CrimpGenerated)
@@ -63,3 +63,14 @@ add_custom_target(check-crimp-lit
 add_custom_target(check-crimp)
 add_dependencies(check-crimp check-crimp-unit check-crimp-weights
   check-crimp-lit)
+
+# For a build with CRIMP_SANITIZE: the unit tests, and those of lit's that run
+# the importers, the passes and the exporters.
+set(sanitized_suites Conversion Dialect Driver Format Fuzz Golden)
+list(TRANSFORM sanitized_suites PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
+add_custom_target(check-crimp-sanitized
+  COMMAND ${CRIMP_LIT} --succinct --verbose ${sanitized_suites}
+  DEPENDS crimp crimp-fuzz crimp-opt crimp-translate
+  USES_TERMINAL
+)
+add_dependencies(check-crimp-sanitized check-crimp-unit check-crimp-weights)

@@ -23,3 +23,10 @@ config.substitutions.append(("%cxx", config.cxx_compiler))
 config.environment["PATH"] = os.pathsep.join(
     [config.crimp_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
+# LLVM's and MLIR's own libraries are not instrumented, and so would not undo the
+# poisoning that their inline functions do in ours.
+config.environment["ASAN_OPTIONS"] = (
+    "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
+)
+# With an ordinary exit status, a finding would pass for an expected error.
+config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"

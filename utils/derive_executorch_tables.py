@@ -1,4 +1,4 @@
-"""Derives the field tables in lib/Target/ExecuTorch from the executorch package.
+"""Derives the field tables in lib/Format/ExecuTorch from the executorch package.
 
 Usage: derive_executorch_tables.py program|flat_tensor
 

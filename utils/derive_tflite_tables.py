@@ -1,4 +1,4 @@
-"""Derives lib/Target/TFLite/TFLiteTables.fbs from the ai-edge-litert package.
+"""Derives lib/Format/TFLite/TFLiteTables.fbs from the ai-edge-litert package.
 
 The package ships its schema only as generated Python, so slots, types and
 defaults are read from the accessors there. Prints the tables to stdout.

@@ -38,3 +38,5 @@ crimp_tablegen(Conversion/CrimpToLLVM/Passes.td
   Passes.h.inc "-gen-pass-decls -name CrimpToLLVM")
 crimp_tablegen(Dialect/TFLite/Requantize/Passes.td
   Passes.h.inc "-gen-pass-decls -name TFLiteRequantize")
+crimp_tablegen(Driver/Internal/Passes.td
+  Passes.h.inc "-gen-pass-decls -name Driver")

@@ -3,6 +3,7 @@
 #include "crimp/CAPI/Crimp.h"
 
 #include "crimp/Driver/DiagnosticPrinter.h"
+#include "crimp/Report/Internal/HtmlStream.h"
 #include "crimp/Tool/Run.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -36,6 +37,7 @@ struct Stopper : PassInstrumentation {
 struct Transcript {
   std::string json;
   std::string text;
+  std::string html;
   std::string messages;
 };
 } // namespace
@@ -51,13 +53,16 @@ static int runInto(Transcript &transcript, ArrayRef<const char *> args,
     llvm::raw_string_ostream(transcript.json) << json;
     llvm::raw_string_ostream text(transcript.text);
     print(text);
+    HtmlStream html;
+    print(html);
+    transcript.html = html.finish();
   };
   Workspace workspace(call->threads);
   MLIRContext &context = workspace.context;
   if (stopper.shouldStop)
     context.registerActionHandler(stopper);
   DiagnosticPrinter printer(context, "crimp", call->verbose, messages);
-  return failed(run(context, *call, {report, {}, {}})) ? 1 : 0;
+  return runForStatus(context, *call, {report, {}, {}});
 }
 
 CrimpOutcome crimpRun(int argc, const char *const *argv,
@@ -73,8 +78,16 @@ CrimpOutcome crimpRun(int argc, const char *const *argv,
   // While there are temporary files, LLVM handles signals so as to remove them,
   // and passes an interrupt on. Now the caller gets its own handlers back.
   llvm::sys::unregisterHandlers();
-  return {status, strdup(transcript.json.c_str()),
-          strdup(transcript.text.c_str()), strdup(transcript.messages.c_str())};
+  // The outcome's layout is fixed, so the HTML lies behind the end of the text.
+  std::string reports = transcript.text + '\0' + transcript.html + '\0';
+  auto *text = static_cast<char *>(llvm::safe_malloc(reports.size()));
+  llvm::copy(reports, text);
+  return {status, strdup(transcript.json.c_str()), text,
+          strdup(transcript.messages.c_str())};
+}
+
+const char *crimpGetHtml(CrimpOutcome outcome) {
+  return outcome.text + std::strlen(outcome.text) + 1;
 }
 
 void crimpFreeOutcome(CrimpOutcome outcome) {

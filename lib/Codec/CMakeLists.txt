@@ -1,16 +1,14 @@
+list(TRANSFORM CRIMP_CODECS APPEND .cpp OUTPUT_VARIABLE encoders)
 add_crimp_library(CrimpCodec NO_MLIR
+  ${encoders}
   Allocation.cpp
   CodeTree.cpp
   Codec.cpp
-  Float.cpp
   Histogram.cpp
-  Huffman.cpp
   KMeans.cpp
   LinkEstimate.cpp
-  Lut.cpp
   Palette.cpp
   PlaneCode.cpp
-  Prune.cpp
   TableSharing.cpp
   LINK CrimpRuntime LLVMSupport
 )

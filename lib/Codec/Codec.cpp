@@ -1,11 +1,21 @@
-//===- Codec.cpp - Decoding on the host -----------------------------------===//
+//===- Codec.cpp - The list of codecs, and decoding -----------------------===//
 
 #include "crimp/Codec/Codec.h"
 
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Host/Limits.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace crimp;
+
+llvm::ArrayRef<ListedCodec> crimp::listCodecs() {
+  static constexpr ListedCodec codecs[] = {
+#define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
+  {runtime::DecodeType::NAME, TEXT, k##NAME##Codec},
+#include "crimp/Runtime/Codecs.def"
+  };
+  return codecs;
+}
 
 llvm::Expected<std::vector<uint8_t>>
 crimp::decode(llvm::ArrayRef<uint8_t> stream, llvm::ArrayRef<uint8_t> ancillary,

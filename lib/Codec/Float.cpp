@@ -4,6 +4,7 @@
 
 #include "PlaneCode.h"
 #include "Writers.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Runtime/FloatFormat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -158,3 +159,20 @@ Encoded crimp::encodeFloat(const TensorView &tensor) {
   });
   return {std::move(stream), encodeAncillary(planes)};
 }
+
+constexpr CodecInfo crimp::kFloatCodec = [] {
+  CodecInfo codec;
+  codec.whyNotFor = [](ElementKind element) {
+    return element.family == ElementKind::Float &&
+                   (element.bits == 16 || element.bits == 32)
+               ? nullptr
+               : "the float codec takes only f32, f16 and bf16";
+  };
+  codec.measure = [](const TensorView &tensor, CodecOptions) {
+    return llvm::Expected<EncodedSize>(getFloatSize(tensor));
+  };
+  codec.encode = [](const TensorView &tensor, CodecOptions) {
+    return llvm::Expected<Encoded>(encodeFloat(tensor));
+  };
+  return codec;
+}();

@@ -4,6 +4,7 @@
 
 #include "CodeTree.h"
 #include "Writers.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -166,3 +167,28 @@ std::vector<uint8_t> HuffmanCode::encodeStream(const TensorView &tensor) const {
       write(tensor[i]);
   return std::move(stream).finish();
 }
+
+constexpr CodecInfo crimp::kHuffmanCodec = [] {
+  CodecInfo codec;
+  codec.whyNotFor = [](ElementKind element) {
+    return element.family == ElementKind::Integer &&
+                   (element.bits == 8 || element.bits == 16)
+               ? nullptr
+               : "Huffman takes only 8- and 16-bit integers";
+  };
+  codec.measure = [](const TensorView &tensor, CodecOptions options) {
+    Histogram histogram(tensor);
+    HuffmanCode code(histogram, options.width);
+    return llvm::Expected<EncodedSize>(EncodedSize{
+        code.getStreamSize(tensor, code.countBits(histogram).value_or(0)),
+        code.getAncillarySize()});
+  };
+  codec.encode = [](const TensorView &tensor, CodecOptions options) {
+    HuffmanCode code(Histogram(tensor), options.width);
+    return llvm::Expected<Encoded>(
+        Encoded{code.encodeStream(tensor), code.encodeAncillary()});
+  };
+  codec.choice = CodecInfo::Choice::SharedCode;
+  codec.maxWidth = HuffmanCode::kMaxWidth;
+  return codec;
+}();

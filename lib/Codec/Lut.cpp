@@ -3,6 +3,7 @@
 #include "crimp/Codec/Lut.h"
 
 #include "Writers.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
@@ -208,3 +209,30 @@ Encoded LutCode::encode(unsigned width) const {
   }
   return {pack(indices, width, size.stream), std::move(ancillary)};
 }
+
+/// Gives `Use` the tables of `tensor`, if indices of the given width reach
+/// them.
+template <auto Use, typename Result>
+static llvm::Expected<Result> withTables(const TensorView &tensor,
+                                         CodecOptions options) {
+  llvm::Expected<LutCode> code = LutCode::build(
+      tensor, options.perChannel, std::max(options.width, LutCode::kMaxWidth));
+  if (!code)
+    return code.takeError();
+  if (options.width < code->getMinWidth())
+    return llvm::createStringError("it needs %u-bit indices",
+                                   code->getMinWidth());
+  return (*code.*Use)(options.width);
+}
+
+constexpr CodecInfo crimp::kLutCodec = [] {
+  CodecInfo codec;
+  codec.measure = withTables<&LutCode::getSize, EncodedSize>;
+  codec.encode = withTables<&LutCode::encode, Encoded>;
+  codec.choice = CodecInfo::Choice::IndexWidth;
+  codec.needs = CodecInfo::Needs::Channels;
+  codec.pace = CodecInfo::Pace::LookUp;
+  codec.minWidth = 1;
+  codec.maxWidth = LutCode::kByteWidth;
+  return codec;
+}();

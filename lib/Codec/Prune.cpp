@@ -3,6 +3,7 @@
 #include "crimp/Codec/Prune.h"
 
 #include "Writers.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -48,3 +49,18 @@ Encoded crimp::encodePruned(const TensorView &tensor) {
   });
   return {std::move(mask).finish(), std::move(ancillary)};
 }
+
+constexpr CodecInfo crimp::kPruneCodec = [] {
+  CodecInfo codec;
+  codec.measure = [](const TensorView &tensor, CodecOptions) {
+    return llvm::Expected<EncodedSize>(getPrunedSize(tensor));
+  };
+  codec.encode = [](const TensorView &tensor, CodecOptions) {
+    return llvm::Expected<Encoded>(encodePruned(tensor));
+  };
+  codec.needs = CodecInfo::Needs::ZeroPoints;
+  codec.pace = CodecInfo::Pace::Mask;
+  codec.storesElements = true;
+  codec.specName = "pruning";
+  return codec;
+}();

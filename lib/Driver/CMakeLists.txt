@@ -1,29 +1,37 @@
 add_crimp_library(CrimpDriver
-  Attempt.cpp
-  AttributeBytes.cpp
-  Commands.cpp
-  Compare.cpp
-  Compress.cpp
-  Compressor.cpp
-  DataInputs.cpp
-  DataKind.cpp
-  DataToTosa.cpp
-  ExecuTorchKind.cpp
+  Commands/Compare.cpp
+  Commands/Compress.cpp
+  Commands/DataInputs.cpp
+  Commands/Decompress.cpp
+  Commands/Inspect.cpp
+  Commands/Pack.cpp
+  Commands/Verify.cpp
   DiagnosticPrinter.cpp
-  Formats.cpp
-  IRInput.cpp
-  LossySearch.cpp
-  Model.cpp
-  Outputs.cpp
-  Pack.cpp
-  Pipelines.cpp
-  Samples.cpp
-  Summarize.cpp
-  TFLiteKind.cpp
-  TosaKind.cpp
-  TosaWeights.cpp
-  LINK CrimpExecuTorchTransforms CrimpReport CrimpTargetCArray
-       CrimpTargetExecuTorch CrimpTargetTFLite CrimpTFLiteTransforms
-       CrimpTargetTosa CrimpTargetTvm CrimpTFLiteRequantize
+  Kinds/DataKind.cpp
+  Kinds/ExecuTorchKind.cpp
+  Kinds/ModelKind.cpp
+  Kinds/TFLiteKind.cpp
+  Kinds/TosaKind.cpp
+  Kinds/TosaWeights.cpp
+  Lossless/Attempt.cpp
+  Lossless/Budgets.cpp
+  Lossless/Compressor.cpp
+  Lossless/Remedies.cpp
+  Lossy/LossySearch.cpp
+  Lossy/Predictions.cpp
+  Lossy/Samples.cpp
+  Model/Formats.cpp
+  Model/IRInput.cpp
+  Model/Model.cpp
+  PassPipelines.cpp
+  Summary/FileParts.cpp
+  Summary/Summarize.cpp
+  Summary/TFLiteRuntimes.cpp
+  Transforms/DataToTosa.cpp
+  Transforms/PassRunner.cpp
+  LINK CrimpExecuTorchTransforms CrimpReport CrimpFormatCArray
+       CrimpFormatExecuTorch CrimpFormatTFLite CrimpTFLiteTransforms
+       CrimpFormatTosa CrimpFormatTvm CrimpTFLiteRequantize
        CrimpTransforms
 )
+target_include_directories(CrimpDriver PRIVATE .)

@@ -7,6 +7,7 @@ add_crimp_library(CrimpHost NO_MLIR
   Npz.cpp
   Signals.cpp
   Subprocess.cpp
+  Zip.cpp
   LINK CrimpRuntime LLVMSupport ZLIB::ZLIB ${CMAKE_DL_LIBS}
 )
 crimp_embed(CrimpHost run_model.py)

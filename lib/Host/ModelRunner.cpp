@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -16,23 +17,18 @@ static constexpr uint8_t kScript[] = {
 #include "run_model.py.inc"
 };
 
-/// A build keeps its environment beside bin/, and a wheel is installed into
-/// one.
-static Expected<std::string> findPython() {
-  if (const char *chosen = std::getenv("CRIMP_PYTHON"); chosen && *chosen)
-    return sys::findProgramByName(chosen) ? *sys::findProgramByName(chosen)
-                                          : chosen;
+/// The one that CRIMP_PYTHON names. The default is that of the build, in venv/
+/// beside bin/, and then whichever the search path has.
+static std::string choosePython() {
+  if (std::string named = sys::Process::GetEnv("CRIMP_PYTHON").value_or("");
+      !named.empty())
+    return named;
   std::string self =
       sys::fs::getMainExecutable(nullptr, reinterpret_cast<void *>(&runModel));
-  std::string beside = (sys::path::parent_path(sys::path::parent_path(self)) +
-                        "/venv/bin/python")
-                           .str();
-  if (sys::fs::can_execute(beside))
-    return beside;
-  if (ErrorOr<std::string> found = sys::findProgramByName("python3"))
-    return *found;
-  return createStringError(
-      "there is no python3 to run it with; set CRIMP_PYTHON");
+  ErrorOr<std::string> own = sys::findProgramByName(
+      "python", {sys::path::parent_path(sys::path::parent_path(self)).str() +
+                 "/venv/bin"});
+  return own ? *own : "python3";
 }
 
 static int64_t countSamples(const RunRequest &request) {
@@ -80,26 +76,14 @@ static Expected<RunResult> readResult(StringRef response,
   return result;
 }
 
-static Error addRemedy(Error error) {
-  std::string cause = toString(std::move(error));
-  if (StringRef(cause).contains("is not installed"))
-    cause += "; install ai-edge-litert and tflite-micro, or name another "
-             "Python in CRIMP_PYTHON";
-  return createStringError(cause);
-}
-
 Expected<RunResult> crimp::runModel(const RunRequest &request,
                                     const Progress &progress) {
-  Expected<std::string> python = findPython();
-  if (!python)
-    return python.takeError();
-
   constexpr StringLiteral activity = "Running the model";
   const uint64_t total =
       std::max<uint64_t>(countSamples(request) * getSampleBytes(request), 1);
   uint64_t shown = 0;
   Expected<std::string> response = runFilter(
-      {*python, "-c", toStringRef(ArrayRef(kScript)).str()},
+      {choosePython(), "-c", toStringRef(ArrayRef(kScript)).str()},
       [&](raw_ostream &os) { writeRequest(os, request); },
       [&](uint64_t bytes) {
         uint64_t percent = std::min<uint64_t>(100 * bytes / total, 99);
@@ -108,6 +92,6 @@ Expected<RunResult> crimp::runModel(const RunRequest &request,
       });
   progress(activity, 100, 100);
   if (!response)
-    return addRemedy(response.takeError());
+    return response.takeError();
   return readResult(*response, request);
 }

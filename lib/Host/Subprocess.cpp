@@ -53,8 +53,8 @@ static ErrorOr<sys::ProcessInfo> spawn(ArrayRef<std::string> command,
   for (auto [target, source] : enumerate(streams))
     posix_spawn_file_actions_adddup2(&actions, source, int(target));
   sys::ProcessInfo child;
-  if (int error = posix_spawn(&child.Pid, arguments.front(), &actions, nullptr,
-                              arguments.data(), environ))
+  if (int error = posix_spawnp(&child.Pid, arguments.front(), &actions, nullptr,
+                               arguments.data(), environ))
     return std::error_code(error, std::generic_category());
   return child;
 }

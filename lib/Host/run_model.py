@@ -18,6 +18,10 @@ from typing import Any
 Runner = Callable[[Callable[[Any], Any]], list[Any]]
 """Takes a function from an input's details to its value."""
 
+REMEDY = (
+    "install ai-edge-litert and tflite-micro, or name another Python in CRIMP_PYTHON"
+)
+
 
 def load_litert(model: bytes, request: dict[str, Any]) -> Runner:
     from ai_edge_litert.interpreter import Interpreter, OpResolverType
@@ -78,16 +82,18 @@ def main() -> None:
     model = sys.stdin.buffer.read(request["model_bytes"])
     loaders = {"LiteRT": load_litert, "TensorFlow Lite Micro": load_tflm}
     causes = []
+    remedy = []
     for name in request["runtimes"]:
         try:
             run = loaders[name](model, request)
             break
         except ImportError as error:
             causes.append(f"{name} is not installed for {sys.executable} ({error})")
+            remedy = [REMEDY]
         except (RuntimeError, ValueError) as error:
             causes.append(f"{name} cannot load it ({' '.join(str(error).split())})")
     else:
-        sys.exit("; ".join(causes))
+        sys.exit("; ".join(causes + remedy))
 
     with results:
         results.write(f"{name}\n".encode())

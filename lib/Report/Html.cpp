@@ -1,4 +1,4 @@
-//===- Html.cpp - A report as one web page --------------------------------===//
+//===- Html.cpp - Reports as HTML -----------------------------------------===//
 //
 // The page draws itself from JSON, and puts names only into text nodes.
 //
@@ -7,6 +7,7 @@
 #include "crimp/Report/Report.h"
 
 #include "Lossy.h"
+#include "crimp/Report/Internal/HtmlStream.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -85,4 +86,37 @@ void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
 
 void crimp::printHtml(raw_ostream &os, const CompressionSummary &run) {
   printPage(os, run.after, run.lossy);
+}
+
+void HtmlStream::endText() {
+  raw_string_ostream os(html);
+  if (StringRef lines = StringRef(text).trim('\n'); !lines.empty()) {
+    printHTMLEscaped(lines, os << "<pre>");
+    os << "</pre>";
+  }
+  text.clear();
+}
+
+void HtmlStream::addTable(ArrayRef<std::vector<std::string>> rows,
+                          StringRef alignment) {
+  endText();
+  raw_string_ostream os(html);
+  os << "<table>";
+  for (const std::vector<std::string> &row : rows) {
+    os << "<tr>";
+    for (auto [cell, side] : zip(row, alignment)) {
+      os << "<td style=\"text-align: " << (side == 'r' ? "right" : "left")
+         << "\">";
+      printHTMLEscaped(cell, os);
+      os << "</td>";
+    }
+    os << "</tr>";
+  }
+  os << "</table>";
+}
+
+std::string HtmlStream::finish() {
+  endText();
+  // The classes keep MathJax from reading a name as a formula.
+  return "<div class=\"tex2jax_ignore mathjax_ignore\">" + html + "</div>";
 }

@@ -2,6 +2,7 @@
 
 #include "Terminal.h"
 
+#include "crimp/Report/Internal/HtmlStream.h"
 #include "crimp/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -162,6 +163,9 @@ void Table::addRow(ArrayRef<std::string> cells) {
 }
 
 void Table::print(raw_ostream &os) const {
+  if (HtmlStream *html = HtmlStream::find(os))
+    return html->addTable(rows, alignment);
+
   std::vector<size_t> widths(alignment.size());
   for (const std::vector<std::string> &row : rows)
     for (auto [cell, width] : zip(row, widths))

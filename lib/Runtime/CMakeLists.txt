@@ -1,13 +1,11 @@
+list(TRANSFORM CRIMP_CODECS REPLACE ".+" "Decode\\0.cpp" OUTPUT_VARIABLE decoders)
 add_crimp_library(CrimpRuntime NO_MLIR
+  ${decoders}
   Checksum.cpp
   Constants.cpp
   Decode.cpp
-  DecodeFloat.cpp
-  DecodeHuffman.cpp
-  DecodeLut.cpp
   DecodeLutNibbles.cpp
   DecodeLutVectors.cpp
-  DecodePrune.cpp
   DecodePruneVectors.cpp
   Functions.cpp
   Invoke.cpp

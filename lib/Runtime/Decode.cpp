@@ -51,14 +51,10 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
   if (job.header.version != 1 || job.header.codecVersion != 1)
     return DecodeStatus::BadHeader;
   switch (job.header.type) {
-  case DecodeType::Lut:
-    return decodeLut(job);
-  case DecodeType::Huffman:
-    return decodeHuffman(job);
-  case DecodeType::Prune:
-    return decodePrune(job);
-  case DecodeType::Float:
-    return decodeFloat(job);
+#define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
+  case DecodeType::NAME:                                                       \
+    return decode##NAME(job);
+#include "crimp/Runtime/Codecs.def"
   }
   return DecodeStatus::UnknownCodec;
 }

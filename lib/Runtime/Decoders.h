@@ -33,10 +33,9 @@ struct DecodeJob {
   Tuning tuning = Tuning::Plain;
 };
 
-DecodeStatus decodeLut(const DecodeJob &job);
-DecodeStatus decodeHuffman(const DecodeJob &job);
-DecodeStatus decodePrune(const DecodeJob &job);
-DecodeStatus decodeFloat(const DecodeJob &job);
+#define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
+  DecodeStatus decode##NAME(const DecodeJob &job);
+#include "crimp/Runtime/Codecs.def"
 
 // Tuned paths for elements of one byte, given a stream that is long enough.
 // Each returns false if it does not apply or meets damage, and so leaves both

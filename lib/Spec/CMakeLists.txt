@@ -2,5 +2,5 @@ add_crimp_library(CrimpSpec NO_MLIR
   ParseSpec.cpp
   PrintSpec.cpp
   YamlTree.cpp
-  LINK CrimpHost
+  LINK CrimpCodec CrimpHost
 )

@@ -3,10 +3,11 @@
 #include "crimp/Spec/Spec.h"
 
 #include "YamlTree.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Host/Input.h"
+#include "crimp/Host/Internal/Words.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace crimp;
 using namespace llvm;
@@ -38,12 +39,10 @@ static std::string listKeys(const YamlNode &node) {
 }
 
 static std::optional<Method> lookUpMethod(StringRef name) {
-  return StringSwitch<std::optional<Method>>(name)
-      .Case("lut", Method::Lut)
-      .Case("huffman", Method::Huffman)
-      .Cases({"pruning", "prune"}, Method::Pruning)
-      .Case("float", Method::Float)
-      .Default(std::nullopt);
+  for (const ListedCodec &codec : listCodecs())
+    if (name == codec.name || name == codec.getSpecName())
+      return Method(codec.number);
+  return std::nullopt;
 }
 
 /// "4.0" and "08" are mistyped indices rather than names.
@@ -149,16 +148,19 @@ void SpecReader::readLut(const YamlField &lut, SpecEntry &entry) {
 void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
   std::optional<Method> known = lookUpMethod(method.key);
   if (!known)
-    return fail(method.line, "unknown compression method " + quote(method.key) +
-                                 "; expected lut, huffman, pruning or float");
+    return fail(method.line,
+                "unknown compression method " + quote(method.key) +
+                    "; expected " +
+                    listAlternatives(map_range(
+                        listCodecs(), std::mem_fn(&ListedCodec::getSpecName))));
   entry.method = *known;
-  if (entry.method == Method::Lut)
+  if (getCodecInfo(entry.method).indexesTables())
     return readLut(method, entry);
 
   const YamlNode &options = *method.value;
   if (options.kind != Kind::Null && options.kind != Kind::Mapping)
     warn(method.line, "ignoring the value of " + quote(method.key));
-  if (entry.method != Method::Huffman)
+  if (!getCodecInfo(entry.method).sharesCodes())
     return warnOfOtherKeys(options, {});
   warnOfOtherKeys(options, {"table", "root_bitwidth"});
   entry.rootWidth = readInteger(options.find("root_bitwidth")).value_or(0);

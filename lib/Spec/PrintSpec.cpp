@@ -2,6 +2,7 @@
 
 #include "crimp/Spec/Spec.h"
 
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Host/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/YAMLParser.h"
@@ -19,29 +20,20 @@ static std::string escapeName(StringRef name) {
 }
 
 static void printMethod(raw_ostream &os, const SpecEntry &entry) {
-  switch (entry.method) {
-  case SpecEntry::Method::Lut:
-    os << "      - lut:\n"
-       << "          index_bitwidth: " << entry.indexWidth << '\n';
+  const ListedCodec &codec = getListedCodec(entry.method);
+  os << "      - " << codec.getSpecName() << ":\n";
+  if (codec.info.indexesTables()) {
+    os << "          index_bitwidth: " << entry.indexWidth << '\n';
     if (entry.tables == SpecEntry::Tables::PerTensor)
       os << "          per_tensor:\n";
     if (entry.tables == SpecEntry::Tables::PerChannel)
       os << "          per_channel:\n"
          << "            axis: " << entry.axis << '\n';
-    return;
-  case SpecEntry::Method::Huffman:
-    os << "      - huffman:\n";
+  } else if (codec.info.sharesCodes()) {
     if (entry.table)
       os << "          table: " << *entry.table << '\n';
     if (entry.rootWidth)
       os << "          root_bitwidth: " << entry.rootWidth << '\n';
-    return;
-  case SpecEntry::Method::Pruning:
-    os << "      - pruning:\n";
-    return;
-  case SpecEntry::Method::Float:
-    os << "      - float:\n";
-    return;
   }
 }
 

@@ -3,13 +3,20 @@
 #ifndef CRIMP_LIB_TOOL_FLAGS_H
 #define CRIMP_LIB_TOOL_FLAGS_H
 
+#include "crimp/Codec/Internal/CodecInfo.h"
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Tool/Invocation.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace crimp {
 namespace cl = llvm::cl;
 
-/// They are registered with LLVM while this lives.
+inline auto getCodecNames() {
+  return llvm::map_range(listCodecs(), std::mem_fn(&ListedCodec::name));
+}
+
+/// The options of every command. LLVM parses into them while this lives.
 struct Flags {
   cl::SubCommand compress{"compress",
                           "Make a model smaller; lossless unless --lossy"};
@@ -22,6 +29,10 @@ struct Flags {
                       "Deduplicate, prune and align; move data between files"};
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
+  // An option only refers to its description.
+  std::string targetHelp = listTargetNames() + " (default: by the model)";
+  std::string codecHelp =
+      "Any of " + llvm::join(getCodecNames(), ",") + "; or none";
 
   cl::list<std::string> inputs{
       cl::Positional,    cl::desc("<model>..."), ours,
@@ -39,11 +50,8 @@ struct Flags {
       cl::sub(decompress),
       cl::sub(pack)};
   cl::alias shortOutput{"o", cl::aliasopt(output)};
-  cl::opt<std::string> target{
-      "target",
-      cl::desc("tflm, tflm-reference, litert, executorch or crimp (default: by "
-               "the model)"),
-      cl::value_desc("name"), ours, cl::sub(compress)};
+  cl::opt<std::string> target{"target", cl::desc(targetHelp),
+                              cl::value_desc("name"), ours, cl::sub(compress)};
   cl::opt<std::string> spec{
       "spec", cl::desc("Compress exactly the tensors that it lists"),
       cl::value_desc("yaml"), ours, cl::sub(compress)};
@@ -51,12 +59,8 @@ struct Flags {
       "emit-spec", cl::desc("Write the chosen plan as a spec"),
       cl::value_desc("yaml"), ours, cl::sub(compress)};
   cl::list<std::string> codecs{
-      "codecs",
-      cl::desc("Any of lut,huffman,prune,float; or none"),
-      cl::value_desc("list"),
-      cl::CommaSeparated,
-      ours,
-      cl::sub(compress)};
+      "codecs", cl::desc(codecHelp), cl::value_desc("list"), cl::CommaSeparated,
+      ours,     cl::sub(compress)};
   cl::opt<tfl::StripLevel> strip{"strip",
                                  cl::desc("What to drop (default: safe)"),
                                  cl::init(tfl::StripLevel::Safe),

@@ -136,16 +136,13 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
         &flags.calibration})
     if (flag->getNumOccurrences() && flag->empty())
       return wrongUsage("--" + flag->ArgStr + " is empty");
-  if (!is_contained(
-          {"", "tflm", "tflm-reference", "litert", "executorch", "crimp"},
-          StringRef(options.target)))
-    return wrongUsage(
-        "unknown target '" + options.target +
-        "'; expected tflm, tflm-reference, litert, executorch or crimp");
+  if (!options.target.empty() && !findTarget(options.target))
+    return wrongUsage("unknown target '" + options.target + "'; expected " +
+                      listTargetNames());
   for (const std::string &codec : options.codecs)
     if (codec != "none" && !symbolizeCodec(codec))
-      return wrongUsage("unknown codec '" + codec +
-                        "'; expected lut, huffman, prune, float or none");
+      return wrongUsage("unknown codec '" + codec + "'; expected " +
+                        join(getCodecNames(), ", ") + " or none");
 
   for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
                             std::pair(&flags.maxArena, &options.maxArena)}) {

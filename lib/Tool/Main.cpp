@@ -1,5 +1,6 @@
 //===- Main.cpp - The crimp tool on a terminal ----------------------------===//
 
+#include "PassDebugging.h"
 #include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Report/Report.h"
 #include "crimp/Tool/Process.h"
@@ -66,6 +67,7 @@ static void prepareHeap() {
 
 int crimp::toolMain(int argc, char **argv) {
   Process process("crimp", argc, argv);
+  PassDebugging::Flags passFlags;
   std::optional<Invocation> call = parseFlags(process);
   if (!call)
     return kWrongUsage;
@@ -81,7 +83,6 @@ int crimp::toolMain(int argc, char **argv) {
   Workspace workspace(call->threads);
   MLIRContext &context = workspace.context;
   DiagnosticPrinter printer(context, "crimp", call->verbose);
-  LogicalResult result =
-      run(context, *call, {report, showProgress(), showWriting});
-  return failed(result) ? kFailure : 0;
+  PassDebugging debugging(passFlags);
+  return runForStatus(context, *call, {report, showProgress(), showWriting});
 }

@@ -2,8 +2,10 @@
 
 #include "crimp/Tool/Run.h"
 
+#include "crimp/Driver/Internal/Usage.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
+#include "crimp/Tool/Process.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -112,4 +114,15 @@ LogicalResult crimp::run(MLIRContext &context, const Invocation &call,
     return runDiff(context, call, listener);
   }
   llvm_unreachable("unknown command");
+}
+
+int crimp::runForStatus(MLIRContext &context, const Invocation &call,
+                        const Listener &listener) {
+  int status = kFailure;
+  ScopedDiagnosticHandler watcher(&context, [&](Diagnostic &diagnostic) {
+    if (isWrongUsage(diagnostic))
+      status = kWrongUsage;
+    return failure(); // The next handler prints it.
+  });
+  return succeeded(run(context, call, listener)) ? 0 : status;
 }

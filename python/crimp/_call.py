@@ -123,7 +123,7 @@ class Call:
             if value is not None and value is not False
         ]
         status, *strings = _library.run([command, *args, *spelt])
-        fields, text, messages = map(self._restore_names, strings)
+        fields, text, html, messages = map(self._restore_names, strings)
         groups = _sort_messages(messages)
         for message in groups["warning"]:
             warnings.warn(message, CrimpWarning, stacklevel=3)
@@ -131,7 +131,7 @@ class Call:
             kind = UsageError if status == 2 else CrimpError
             raise kind("\n".join(groups["error"]))
         remarks = "".join(f"{remark}\n" for remark in groups["remark"])
-        return Report(json.loads(fields or "{}"), remarks + text)
+        return Report(json.loads(fields or "{}"), remarks + text, html)
 
 
 @contextmanager

@@ -92,7 +92,9 @@ def decompress(model: Model, output: StrPath | None = None) -> Result:
         path = call.output(output)
         call.run("decompress", call.model(model), output=path)
         data = Path(path).read_bytes()
-    return Result(Report({"size": len(data)}, f"{len(data):,} bytes"), data)
+    text = f"{len(data):,} bytes"
+    html = f"<table><tr><td>{text}</td></tr></table>"
+    return Result(Report({"size": len(data)}, text, html), data)
 
 
 def pack(

@@ -27,6 +27,7 @@ class Transcript(NamedTuple):
     status: int
     json: str
     text: str
+    html: str
     messages: str
 
 
@@ -45,6 +46,8 @@ _ShouldStop = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 _c = ctypes.CDLL(str(Path(__file__).with_name("libcrimp.so")))
 _c.crimpRun.argtypes = (ctypes.c_int, _Argv, _ShouldStop, ctypes.c_void_p)
 _c.crimpRun.restype = _Outcome
+_c.crimpGetHtml.argtypes = (_Outcome,)
+_c.crimpGetHtml.restype = ctypes.c_char_p
 _c.crimpFreeOutcome.argtypes = (_Outcome,)
 _c.crimpFreeOutcome.restype = None
 _c.crimpMain.argtypes = (ctypes.c_int, _Argv)
@@ -87,7 +90,7 @@ def _run(args: Sequence[str], stop: Event) -> Transcript:
     with _turn, _own_python():
         outcome = _c.crimpRun(*_argc_argv(args), should_stop, None)
     try:
-        strings = outcome.json, outcome.text, outcome.messages
+        strings = outcome.json, outcome.text, _c.crimpGetHtml(outcome), outcome.messages
         return Transcript(
             outcome.status, *(s.decode(errors="replace") for s in strings)
         )

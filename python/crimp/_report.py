@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from html import escape
 from typing import Any
-
-from ._html import render
 
 
 class Report(Mapping[str, Any]):
     """The fields of the tool's JSON report. It prints as the text report."""
 
-    def __init__(self, fields: Mapping[str, Any], text: str) -> None:
+    def __init__(self, fields: Mapping[str, Any], text: str, html: str = "") -> None:
         self._fields = fields
         self._text = text.rstrip()
+        self._html = html or f"<pre>{escape(self._text)}</pre>"
 
     def __getitem__(self, key: str) -> Any:
         return self._fields[key]
@@ -27,7 +27,7 @@ class Report(Mapping[str, Any]):
         return self._text
 
     def _repr_html_(self) -> str:
-        return render(self._fields, self._text)
+        return self._html
 
 
 @dataclass(frozen=True, repr=False)

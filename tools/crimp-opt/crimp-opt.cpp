@@ -6,8 +6,9 @@
 
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Driver/IRInput.h"
-#include "crimp/Driver/Pipelines.h"
+#include "crimp/Driver/PassPipelines.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Tool/Process.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -47,6 +48,15 @@ static DialectRegistry registerEverything() {
   return registry;
 }
 
+/// Prints what is wrong with the passes that the flags ask for.
+static LogicalResult checkPipeline(const MlirOptMainConfig &config) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  DiagnosticPrinter printer(context, "crimp-opt", /*showRemarks=*/false);
+  PassManager pm(&context, ModuleOp::getOperationName(),
+                 PassManager::Nesting::Implicit);
+  return config.setupPassPipeline(pm);
+}
+
 int main(int argc, char **argv) {
   Process process("crimp-opt", argc, argv);
   Flags flags;
@@ -71,6 +81,9 @@ int main(int argc, char **argv) {
     printRegisteredPasses();
     return 0;
   }
+
+  if (!config.shouldDumpPassPipeline() && failed(checkPipeline(config)))
+    return kWrongUsage;
 
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
       readIR(flags.input);

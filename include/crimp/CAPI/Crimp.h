@@ -31,6 +31,9 @@ typedef struct CrimpOutcome {
 CrimpOutcome crimpRun(int argc, const char *const *argv,
                       int (*shouldStop)(void *), void *userData);
 
+/// The text report as a fragment of HTML, which lives as long as `outcome`.
+const char *crimpGetHtml(CrimpOutcome outcome);
+
 void crimpFreeOutcome(CrimpOutcome outcome);
 
 /// Stands in for `main`: it takes over the process's streams and signals, and

@@ -7,8 +7,8 @@
 #ifndef CRIMP_DRIVER_COMPILE_H
 #define CRIMP_DRIVER_COMPILE_H
 
+#include "crimp/Format/Object/Object.h"
 #include "crimp/Report/Summary.h"
-#include "crimp/Target/Object/Object.h"
 
 namespace crimp {
 

@@ -3,8 +3,8 @@
 #ifndef CRIMP_DRIVER_FORMATS_H
 #define CRIMP_DRIVER_FORMATS_H
 
+#include "crimp/Format/FlatBuffer/FlatBuffer.h"
 #include "crimp/Layout/Image.h"
-#include "crimp/Target/FlatBuffer/FlatBuffer.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -25,6 +25,8 @@ struct Format {
 
   /// How a data file lists the constants of each function.
   enum class Lists : uint8_t { None, Manifest, Own } lists = Lists::None;
+  /// Whether its files open with bytes that no other format has.
+  bool hasMagic = true;
 
   static llvm::ArrayRef<Format> getAll();
   /// These give null if no format fits.

@@ -9,8 +9,9 @@
 
 namespace crimp {
 
-/// Runs the program at `command[0]` and returns its standard output. If it
-/// fails, the error is the last line of its standard error.
+/// Runs the program `command[0]`, which may be on the search path, and returns
+/// its standard output. If it fails, the error is the last line of its standard
+/// error.
 ///
 /// No file has a name, so nothing is left however this process ends. The
 /// program then ends too, at its next write.

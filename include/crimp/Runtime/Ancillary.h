@@ -12,12 +12,9 @@
 
 namespace crimp::runtime {
 
-/// TFLM leaves the types from 128 to others.
 enum class DecodeType : uint8_t {
-  Lut = 0,
-  Huffman = 1,
-  Prune = 2,
-  Float = 128
+#define CRIMP_CODEC(NAME, NUMBER, TEXT) NAME = (NUMBER),
+#include "crimp/Runtime/Codecs.def"
 };
 
 /// Opens every ancillary tensor. The codec's tables follow.

@@ -17,7 +17,11 @@
 namespace crimp {
 
 struct SpecEntry {
-  enum class Method : uint8_t { Lut, Huffman, Pruning, Float };
+  enum class Method : uint8_t {
+#define CRIMP_CODEC(NAME, NUMBER, TEXT) NAME = (NUMBER),
+#include "crimp/Runtime/Codecs.def"
+    Pruning = Prune
+  };
   enum class Tables : uint8_t { Unstated, PerTensor, PerChannel };
 
   /// Where the entry starts in its file, counted from 1.

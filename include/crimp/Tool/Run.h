@@ -31,6 +31,10 @@ struct Listener {
 mlir::LogicalResult run(mlir::MLIRContext &context, const Invocation &call,
                         const Listener &listener);
 
+/// The same, but gives the status that the tool would exit with.
+int runForStatus(mlir::MLIRContext &context, const Invocation &call,
+                 const Listener &listener);
+
 /// The whole tool, which takes over the process's streams and signals. Returns
 /// the exit status.
 int toolMain(int argc, char **argv);

@@ -6,9 +6,11 @@ add_crimp_library(CrimpToLLVM
   CrimpToMemRef.cpp
   FixShapes.cpp
   FuseElementwise.cpp
+  LocateInFile.cpp
   OutlineKernels.cpp
-  Pipelines.cpp
+  PassPipelines.cpp
   PlanArena.cpp
+  SelectFunction.cpp
   SplitStages.cpp
   StageCuts.cpp
   PrepareTosa.cpp

@@ -6,7 +6,7 @@ add_crimp_library(CrimpTosaToCrimp
   InlineConstants.cpp
   NumberWeights.cpp
   Operators.cpp
-  Pipelines.cpp
+  PassPipelines.cpp
   StorageTypes.cpp
   TosaToCrimp.cpp
   LINK CrimpTransforms MLIRArithDialect MLIRControlFlowDialect MLIRQuantDialect

@@ -2,6 +2,7 @@ add_crimp_library(CrimpCompile
   Compile.cpp
   CompiledLibrary.cpp
   Stages.cpp
-  LINK CrimpDriver CrimpPipeline CrimpTargetObject CrimpTargetTosa CrimpToLLVM
+  LINK CrimpDriver CrimpPipeline CrimpFormatObject CrimpFormatTosa CrimpToLLVM
        CrimpTosaToCrimp
 )
+target_include_directories(CrimpCompile PRIVATE ..)

@@ -2,15 +2,15 @@
 
 #include "crimp/Driver/Compile.h"
 
-#include "../Model.h"
-#include "CompiledLibrary.h"
-#include "Stages.h"
+#include "Compile/CompiledLibrary.h"
+#include "Compile/Stages.h"
+#include "Kinds/ModelKind.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
+#include "crimp/Format/CArray/CArray.h"
+#include "crimp/Format/Tosa/TosaFile.h"
 #include "crimp/Host/Input.h"
 #include "crimp/Layout/OutputFiles.h"
-#include "crimp/Target/CArray/CArray.h"
-#include "crimp/Target/Tosa/TosaFile.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -19,33 +19,6 @@
 using namespace mlir;
 using namespace crimp;
 namespace path = llvm::sys::path;
-
-/// Bytecode may hold no positions, and an error must still name the file.
-static void addFileToLocations(ModuleOp module, StringRef path) {
-  Location file = FileLineColLoc::get(module.getContext(), path, 0, 0);
-  auto withFile = [&](Location loc) {
-    return loc->findInstanceOf<FileLineColLoc>()
-               ? loc
-               : FusedLoc::get(loc.getContext(), {loc, file});
-  };
-  module.walk([&](Operation *op) { op->setLoc(withFile(op->getLoc())); });
-  module.walk([&](Block *block) {
-    for (BlockArgument argument : block->getArguments())
-      argument.setLoc(withFile(argument.getLoc()));
-  });
-}
-
-static LogicalResult hideAllBut(ModuleOp module, StringRef name) {
-  if (name.empty())
-    return success();
-  if (!module.lookupSymbol<func::FuncOp>(name))
-    return emitError(module.getLoc()) << "there is no function @" << name;
-  for (auto function : module.getOps<func::FuncOp>())
-    function.setVisibility(function.getName() == name
-                               ? SymbolTable::Visibility::Public
-                               : SymbolTable::Visibility::Private);
-  return success();
-}
 
 /// A module of public functions that can be lowered, with plain constants.
 static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
@@ -57,7 +30,7 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
     return nullptr;
   }
   if (const Format *format = Format::fromContents((*file)->getBuffer());
-      format && format->kind != Format::Tosa) {
+      format && getTraits(*format).loads != Loads::Tosa) {
     emitError(FileLineColLoc::get(&context, path, 0, 0))
         << "expected TOSA in MLIR, but this is a ." << format->name << " file";
     return nullptr;
@@ -68,9 +41,10 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
   OwningOpRef<ModuleOp> module = importTosa(**file, &context);
   if (!module)
     return nullptr;
-  addFileToLocations(*module, path);
-  if (failed(hideAllBut(*module, options.function)) ||
-      failed(runPipeline(*module, [&](OpPassManager &pm) {
+  if (failed(runPipeline(*module, [&](OpPassManager &pm) {
+        pm.addPass(createLocateInFilePass({path.str()}));
+        if (!options.function.empty())
+          pm.addPass(createSelectFunctionPass({options.function}));
         buildInlining(pm);
         buildTosaConversion(pm);
         pm.addNestedPass<func::FuncOp>(createFixShapesPass({options.batch}));

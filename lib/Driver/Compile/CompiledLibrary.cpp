@@ -1,8 +1,8 @@
 //===- CompiledLibrary.cpp - The code and weights of one module -----------===//
 
-#include "CompiledLibrary.h"
+#include "Compile/CompiledLibrary.h"
 
-#include "../Summarize.h"
+#include "Summary/Summarize.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"

@@ -3,8 +3,8 @@
 #ifndef CRIMP_LIB_DRIVER_COMPILE_COMPILEDLIBRARY_H
 #define CRIMP_LIB_DRIVER_COMPILE_COMPILEDLIBRARY_H
 
+#include "crimp/Format/Object/Object.h"
 #include "crimp/Report/Summary.h"
-#include "crimp/Target/Object/Object.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace crimp {

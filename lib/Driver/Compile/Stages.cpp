@@ -1,9 +1,9 @@
 //===- Stages.cpp - A function as the modules of a pipeline ---------------===//
 
-#include "Stages.h"
+#include "Compile/Stages.h"
 
-#include "../Model.h"
-#include "CompiledLibrary.h"
+#include "Compile/CompiledLibrary.h"
+#include "Model/Model.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 

@@ -5,6 +5,22 @@
 
 include "mlir/Pass/PassBase.td"
 
+def LocateInFilePass : Pass<"crimp-locate-in-file", "::mlir::ModuleOp"> {
+  let summary = "Add a file's name to each location that has none";
+  let description = [{
+    Bytecode may hold no positions, and an error must still name the file.
+  }];
+  let options = [Option<"path", "file", "std::string", "", "The file's path">];
+}
+
+def SelectFunctionPass : Pass<"crimp-select-function", "::mlir::ModuleOp"> {
+  let summary = "Make one function public, and all the others private";
+  let description = [{
+    `crimp-inline` then leaves only that function.
+  }];
+  let options = [Option<"chosen", "name", "std::string", "", "Its name">];
+}
+
 def FixShapesPass : Pass<"crimp-fix-shapes", "::mlir::func::FuncOp"> {
   let summary = "Give a dynamic batch a size, and infer the other shapes";
   let description = [{

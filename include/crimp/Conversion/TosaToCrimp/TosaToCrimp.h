@@ -42,6 +42,10 @@ void buildTosaDecompression(mlir::OpPassManager &pm);
 void buildTosaConversion(mlir::OpPassManager &pm);
 void buildTosaPlanning(mlir::OpPassManager &pm,
                        const TosaCompressionOptions &options);
+/// The same for another preset that loads TOSA.
+void buildTosaPlanning(mlir::OpPassManager &pm,
+                       const TosaCompressionOptions &options,
+                       llvm::StringRef preset);
 void buildTosaEncoding(mlir::OpPassManager &pm);
 
 /// Checks that each resource holds its elements, and makes `dense` those that

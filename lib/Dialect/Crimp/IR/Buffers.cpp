@@ -2,6 +2,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Runtime/Ancillary.h"
 #include "mlir/IR/Builders.h"
@@ -90,16 +91,14 @@ Expected<ElementLayout> crimp::getElementLayout(RankedTensorType type,
   ElementLayout layout;
   layout.elementCount = type.getNumElements();
   layout.elementSize = llvm::divideCeil(bits, 8);
-  if (codec == Codec::Huffman) {
-    if (!element.isInteger(8) && !element.isInteger(16))
-      return createStringError("Huffman takes only 8- and 16-bit integers");
+  const CodecInfo &info = getCodecInfo(codec);
+  if (const char *reason =
+          info.whyNotFor({isa<IntegerType>(element) ? ElementKind::Integer
+                                                    : ElementKind::Float,
+                          bits}))
+    return createStringError(reason);
+  if (info.needs == CodecInfo::Needs::Nothing)
     return layout;
-  }
-  if (codec == Codec::Float) {
-    if (!isa<Float32Type, Float16Type, BFloat16Type>(element))
-      return createStringError("the float codec takes only f32, f16 and bf16");
-    return layout;
-  }
 
   int64_t axis = channels.getAxis();
   int64_t count = channels.getCount();
@@ -112,7 +111,7 @@ Expected<ElementLayout> crimp::getElementLayout(RankedTensorType type,
   layout.channelCount = count;
   layout.channelAxis = axis;
 
-  if (codec == Codec::Prune && channels.getZeroPoints()) {
+  if (info.needs == CodecInfo::Needs::ZeroPoints && channels.getZeroPoints()) {
     for (int64_t zeroPoint : channels.getZeroPoints().asArrayRef()) {
       if (!element.isInteger(8) || !llvm::isInt<8>(zeroPoint))
         return createStringError("only int8 can be pruned to a zero point");

@@ -1,8 +1,8 @@
 //===- CrimpAttrs.cpp - The crimp dialect and its attributes --------------===//
 
-#include "crimp/Codec/Huffman.h"
-#include "crimp/Codec/Lut.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Dialect/Crimp/Internal/Origins.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -96,6 +96,10 @@ LogicalResult CrimpDialect::verifyOperationAttribute(Operation *op,
     return isa<ArrayAttr>(attribute.getValue())
                ? success()
                : op->emitError("'crimp.constants' must be an array");
+  if (attribute.getName() == kOriginsAttr)
+    return isa<DenseI64ArrayAttr>(attribute.getValue())
+               ? success()
+               : op->emitError("'crimp.origins' must be an array of i64");
   if (attribute.getName() == kArenaBytesAttr)
     return isa<IntegerAttr>(attribute.getValue())
                ? success()
@@ -121,17 +125,19 @@ LogicalResult ChannelsAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                Codec codec, unsigned width, bool perChannel,
                                std::optional<int64_t> table, int64_t slice) {
-  if (codec == Codec::Lut && (width < 1 || width > LutCode::kByteWidth))
-    return emitError() << "expected a width from 1 to " << LutCode::kByteWidth
-                       << ", found " << width;
-  if (codec == Codec::Huffman && width > HuffmanCode::kMaxWidth)
-    return emitError() << "expected a width of at most "
-                       << HuffmanCode::kMaxWidth << ", found " << width;
-  if (codec != Codec::Lut && codec != Codec::Huffman && width != 0)
+  const CodecInfo &info = getCodecInfo(codec);
+  if (info.maxWidth == 0 && width != 0)
     return emitError() << "only lut and huffman take 'width'";
-  if (codec != Codec::Lut && perChannel)
+  if (width < info.minWidth || width > info.maxWidth)
+    return emitError() << "expected a width "
+                       << (info.minWidth
+                               ? "from " + std::to_string(info.minWidth) +
+                                     " to "
+                               : "of at most ")
+                       << info.maxWidth << ", found " << width;
+  if (perChannel && !info.indexesTables())
     return emitError() << "only lut takes 'per_channel'";
-  if (codec != Codec::Huffman && table)
+  if (table && !info.sharesCodes())
     return emitError() << "only huffman takes 'table'";
   if (slice < 0 || slice == 1)
     return emitError() << "expected slices of at least 2 channels, found "
@@ -141,11 +147,18 @@ LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 double CostsAttr::getDecodeNanoseconds(Codec codec, int64_t elementCount,
                                        double links) const {
-  int64_t picoseconds = getPrunePs();
-  if (codec == Codec::Lut)
+  int64_t picoseconds = 0;
+  switch (getCodecInfo(codec).pace) {
+  case CodecInfo::Pace::LookUp:
     picoseconds = getLutPs();
-  else if (codec == Codec::Huffman || codec == Codec::Float)
+    break;
+  case CodecInfo::Pace::PrefixCode:
     picoseconds = getHuffmanPs();
+    break;
+  case CodecInfo::Pace::Mask:
+    picoseconds = getPrunePs();
+    break;
+  }
   return ((double(elementCount) * double(picoseconds)) +
           (links * double(getLinkPs()))) /
          1000;

@@ -1,5 +1,6 @@
 //===- DecodeRules.cpp - Where a decode may stand -------------------------===//
 
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
@@ -46,7 +47,7 @@ findBrokenRule(OpResult result, const BufferTable &buffers, TargetAttr target) {
         .str();
 
   unsigned width = buffers.getLutWidth(tensor);
-  if (*codec == Codec::Lut &&
+  if (getCodecInfo(*codec).indexesTables() &&
       !(target ? target.supportsLutWidth(width) : width <= LutCode::kMaxWidth))
     return "the runtime has no LUT of " + std::to_string(width) + " bits";
 

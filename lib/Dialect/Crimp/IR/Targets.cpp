@@ -1,56 +1,151 @@
 //===- Targets.cpp - What each runtime decodes, and at what cost ----------===//
 
 #include "crimp/Codec/Lut.h"
-#include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Host/Internal/Words.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
 using namespace crimp;
 
-TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
-  Builder b(context);
-  if (name == "litert")
-    return get(context, b.getStringAttr(name), b.getArrayAttr({}),
-               b.getArrayAttr({}), /*alignment=*/16,
-               CostsAttr::get(context, 0, 0, 0, 0, 0, 0, 0, 0, 0),
-               /*byte_tables=*/false);
-  if (name == "executorch")
-    return get(
-        context, b.getStringAttr(name), b.getStrArrayAttr({"lut"}),
-        b.getTypeArrayAttr({b.getI1Type(), b.getI8Type(),
-                            b.getIntegerType(8, false), b.getI16Type(),
-                            b.getI32Type(), b.getI64Type(), b.getF16Type(),
-                            b.getBF16Type(), b.getF32Type(), b.getF64Type()}),
-        /*alignment=*/16,
-        CostsAttr::get(context, /*buffer_bytes=*/8, /*tensor_bytes=*/64,
-                       /*decode_bytes=*/0, /*pair_bytes=*/280,
-                       /*setup_bytes=*/160, 0, 0, 0, 0),
-        /*byte_tables=*/true);
-  if (name == kOwnTargetName)
-    return get(context, b.getStringAttr(name),
-               b.getStrArrayAttr({"lut", "huffman", "prune", "float"}),
-               b.getTypeArrayAttr(
-                   {b.getI1Type(), b.getI8Type(), b.getIntegerType(8, false),
-                    b.getI16Type(), b.getI32Type(), b.getI64Type(),
-                    b.getF16Type(), b.getBF16Type(), b.getF32Type()}),
-               /*alignment=*/16,
-               CostsAttr::get(context, /*buffer_bytes=*/32, /*tensor_bytes=*/0,
-                              /*decode_bytes=*/0, /*pair_bytes=*/0,
-                              /*setup_bytes=*/0, 0, 0, 0, 0),
-               /*byte_tables=*/false);
-  if (name != "tflm" && name != "tflm-reference")
-    return nullptr;
+static TargetInfo describeTflm() {
+  TargetInfo target;
+  target.name = "tflm";
+  target.title = "TensorFlow Lite Micro, CMSIS-NN kernels";
+  target.codecs = {Codec::Lut, Codec::Huffman, Codec::Prune};
+  target.getElementTypes = [](Builder &b) -> SmallVector<Type> {
+    return {b.getI1Type(),  b.getI8Type(),  b.getI16Type(),
+            b.getI32Type(), b.getI64Type(), b.getF32Type()};
+  };
+  target.costs = {/*bufferBytes=*/12, /*tensorBytes=*/32,
+                  /*decodeBytes=*/24,
+                  /*pairBytes=*/12,   /*setupBytes=*/56,
+                  /*lutPs=*/500,
+                  /*huffmanPs=*/7000, /*prunePs=*/3000,
+                  /*linkPs=*/5000};
+  target.readsWeightsEarly = true;
+  target.looser = "tflm-reference";
+  return target;
+}
 
-  auto costs = CostsAttr::get(
-      context, /*buffer_bytes=*/12, /*tensor_bytes=*/32, /*decode_bytes=*/24,
-      /*pair_bytes=*/12, /*setup_bytes=*/56, /*lut_ps=*/500,
-      /*huffman_ps=*/7000, /*prune_ps=*/3000, /*link_ps=*/5000);
-  return get(
+static TargetInfo describeTflmReference() {
+  TargetInfo target = describeTflm();
+  target.name = "tflm-reference";
+  target.title = "TensorFlow Lite Micro, reference kernels";
+  target.readsWeightsEarly = false;
+  target.looser = "";
+  return target;
+}
+
+static TargetInfo describeLiteRt() {
+  TargetInfo target;
+  target.name = "litert";
+  target.title = "LiteRT";
+  target.engine = Engine::LiteRt;
+  target.needsEveryZeroPoint = true;
+  return target;
+}
+
+static TargetInfo describeExecuTorch() {
+  TargetInfo target;
+  target.name = "executorch";
+  target.title = "ExecuTorch";
+  target.loads = Loads::Program;
+  target.engine = Engine::ExecuTorch;
+  target.codecs = {Codec::Lut};
+  target.getElementTypes = [](Builder &b) -> SmallVector<Type> {
+    return {b.getI1Type(),  b.getI8Type(),   b.getIntegerType(8, false),
+            b.getI16Type(), b.getI32Type(),  b.getI64Type(),
+            b.getF16Type(), b.getBF16Type(), b.getF32Type(),
+            b.getF64Type()};
+  };
+  target.byteTables = true;
+  target.costs = {/*bufferBytes=*/8, /*tensorBytes=*/64, /*decodeBytes=*/0,
+                  /*pairBytes=*/280, /*setupBytes=*/160};
+  return target;
+}
+
+static TargetInfo describeOwnRuntime() {
+  TargetInfo target;
+  target.name = kOwnTargetName;
+  target.title = "crimp's runtime";
+  target.loads = Loads::Tosa;
+  target.engine = Engine::Crimp;
+  target.codecs = {Codec::Lut, Codec::Huffman, Codec::Prune, Codec::Float};
+  target.getElementTypes = [](Builder &b) -> SmallVector<Type> {
+    return {b.getI1Type(),  b.getI8Type(),   b.getIntegerType(8, false),
+            b.getI16Type(), b.getI32Type(),  b.getI64Type(),
+            b.getF16Type(), b.getBF16Type(), b.getF32Type()};
+  };
+  target.costs.bufferBytes = 32;
+  return target;
+}
+
+ArrayRef<TargetInfo> crimp::listTargets() {
+  static const TargetInfo targets[] = {describeTflm(), describeTflmReference(),
+                                       describeLiteRt(), describeExecuTorch(),
+                                       describeOwnRuntime()};
+  return targets;
+}
+
+std::string crimp::listTargetNames() {
+  return listAlternatives(
+      llvm::map_range(listTargets(), std::mem_fn(&TargetInfo::name)));
+}
+
+static const TargetInfo *
+findFirst(function_ref<bool(const TargetInfo &)> fits) {
+  const TargetInfo *found = llvm::find_if(listTargets(), fits);
+  return found == listTargets().end() ? nullptr : found;
+}
+
+const TargetInfo *crimp::findTarget(StringRef name) {
+  return findFirst([&](const TargetInfo &info) { return info.name == name; });
+}
+
+const TargetInfo *crimp::findTarget(TargetAttr target) {
+  if (!target)
+    return nullptr;
+  StringRef name = target.getName();
+  if (const TargetInfo *preset = findTarget(name))
+    return preset;
+  // IR may state costs of its own under a longer name, such as "tflm-board".
+  return findFirst(
+      [&](const TargetInfo &info) { return name.starts_with(info.name); });
+}
+
+const TargetInfo &crimp::getDefaultTarget(Engine engine) {
+  return *findFirst(
+      [&](const TargetInfo &info) { return info.engine == engine; });
+}
+
+const TargetInfo &crimp::getDefaultTarget(Loads loads) {
+  return *findFirst(
+      [&](const TargetInfo &info) { return info.loads == loads; });
+}
+
+bool crimp::runsOn(TargetAttr target, Engine engine) {
+  const TargetInfo *info = findTarget(target);
+  return info && info->engine == engine;
+}
+
+TargetAttr TargetInfo::getAttr(MLIRContext *context) const {
+  Builder b(context);
+  return TargetAttr::get(
       context, b.getStringAttr(name),
-      b.getStrArrayAttr({"lut", "huffman", "prune"}),
-      b.getTypeArrayAttr({b.getI1Type(), b.getI8Type(), b.getI16Type(),
-                          b.getI32Type(), b.getI64Type(), b.getF32Type()}),
-      /*alignment=*/16, costs, /*byte_tables=*/false);
+      b.getStrArrayAttr(llvm::map_to_vector(codecs, stringifyCodec)),
+      b.getTypeArrayAttr(getElementTypes ? getElementTypes(b)
+                                         : SmallVector<Type>()),
+      alignment,
+      CostsAttr::get(context, costs.bufferBytes, costs.tensorBytes,
+                     costs.decodeBytes, costs.pairBytes, costs.setupBytes,
+                     costs.lutPs, costs.huffmanPs, costs.prunePs, costs.linkPs),
+      byteTables);
+}
+
+TargetAttr TargetAttr::getPreset(MLIRContext *context, StringRef name) {
+  const TargetInfo *info = findTarget(name);
+  return info ? info->getAttr(context) : nullptr;
 }
 
 TargetAttr TargetAttr::lookup(Operation *op) {

@@ -1,10 +1,8 @@
 //===- ApplySpec.cpp - Take the plan from a YAML spec ---------------------===//
 
 #include "Aliases.h"
-#include "crimp/Codec/Float.h"
-#include "crimp/Codec/Huffman.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Codec/Lut.h"
-#include "crimp/Codec/Prune.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
@@ -98,20 +96,6 @@ struct LutChoice {
   LutCode code;
 };
 } // namespace
-
-static Codec getCodec(SpecEntry::Method method) {
-  switch (method) {
-  case SpecEntry::Method::Lut:
-    return Codec::Lut;
-  case SpecEntry::Method::Huffman:
-    return Codec::Huffman;
-  case SpecEntry::Method::Pruning:
-    return Codec::Prune;
-  case SpecEntry::Method::Float:
-    return Codec::Float;
-  }
-  llvm_unreachable("unknown method");
-}
 
 /// Takes the tables that the entry states, or else the smaller kind that fits.
 static Expected<LutChoice>
@@ -210,7 +194,7 @@ private:
     if (auto reason =
             whyNotEncodable(constant, buffers.lookup(constant), target))
       return refuse("{0}", *reason);
-    Codec codec = getCodec(entry.method);
+    auto codec = Codec(entry.method);
     if (!target.supports(codec))
       return refuse("the codec {0} is not enabled", stringifyCodec(codec));
     Expected<TensorView> view = buffers.getView(constant, codec);
@@ -227,22 +211,20 @@ private:
                                      perChannel, table, *slice),
                        size};
     };
-    if (codec == Codec::Prune)
-      return make(getPrunedSize(*view), 0, false, std::nullopt);
-    if (codec == Codec::Float)
-      return make(getFloatSize(*view), 0, false, std::nullopt);
-    if (codec == Codec::Huffman) {
-      if (entry.rootWidth < 0 || entry.rootWidth > HuffmanCode::kMaxWidth)
+    const CodecInfo &info = getCodecInfo(codec);
+    if (!info.indexesTables()) {
+      if (entry.rootWidth < 0 || entry.rootWidth > info.maxWidth)
         return refuse("root_bitwidth {0} is not from 0 to {1}", entry.rootWidth,
-                      HuffmanCode::kMaxWidth);
-      Histogram histogram(*view);
-      HuffmanCode code(histogram, entry.rootWidth);
-      EncodedSize size{
-          code.getStreamSize(*view, code.countBits(histogram).value_or(0)),
-          entry.table ? 0 : code.getAncillarySize()};
+                      info.maxWidth);
+      auto width = unsigned(entry.rootWidth);
+      Expected<EncodedSize> size = info.measure(*view, {width, false});
+      if (!size)
+        return size.takeError();
+      if (entry.table)
+        size->ancillary = 0;
       // The slices of one tensor share a table.
-      return make(size, entry.rootWidth, false,
-                  !entry.table && *slice ? nextTable++ : entry.table);
+      bool needsTable = info.sharesCodes() && !entry.table && *slice;
+      return make(*size, width, false, needsTable ? nextTable++ : entry.table);
     }
 
     if (entry.tables == SpecEntry::Tables::PerChannel &&

@@ -2,9 +2,8 @@
 
 #include "Candidate.h"
 
-#include "crimp/Codec/Float.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Codec/Lut.h"
-#include "crimp/Codec/Prune.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Runtime/Ancillary.h"
 #include "llvm/ADT/SetVector.h"
@@ -29,8 +28,7 @@ static size_t getTableSize(size_t size, size_t elementSize, unsigned width,
              : size;
 }
 
-/// The LUT, prune or float coding that serves every one of `variants`, at the
-/// size of the largest.
+/// The coding that serves every one of `variants`, at the size of the largest.
 static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
                                      const BufferTable &buffers,
                                      TargetAttr target, Codec codec,
@@ -46,9 +44,11 @@ static std::optional<Coding> measure(ArrayRef<ConstantOp> variants,
     auto view = llvm::expectedToOptional(buffers.getView(constant, codec));
     if (!view || (perChannel && view->layout.channelCount == 1))
       return std::nullopt;
-    if (codec != Codec::Lut) {
-      include(codec == Codec::Prune ? getPrunedSize(*view)
-                                    : getFloatSize(*view));
+    if (const CodecInfo &info = getCodecInfo(codec); !info.indexesTables()) {
+      auto size = llvm::expectedToOptional(info.measure(*view, {}));
+      if (!size)
+        return std::nullopt;
+      include(*size);
       continue;
     }
     auto code = llvm::expectedToOptional(LutCode::build(
@@ -101,19 +101,27 @@ Candidate::Candidate(const AliasSet &aliases, const BufferTable &buffers,
   }
   variantCount = int64_t(variants.size());
 
-  for (auto [codec, perChannel] :
-       {std::pair(Codec::Lut, false), std::pair(Codec::Lut, true),
-        std::pair(Codec::Prune, false), std::pair(Codec::Float, false)})
-    if (target.supports(codec))
-      if (auto coding = measure(variants, buffers, target, codec, perChannel))
-        codings.push_back(*coding);
-
-  if (!target.supports(Codec::Huffman) || elementTypes.size() != 1)
-    return;
-  if (auto view = llvm::expectedToOptional(
-          buffers.getView(variants.front(), Codec::Huffman))) {
-    symbols = std::move(*view);
-    histogram.emplace(symbols);
+  auto offer = [&](Codec codec, bool perChannel) {
+    if (auto coding = measure(variants, buffers, target, codec, perChannel))
+      codings.push_back(*coding);
+  };
+  for (const ListedCodec &listed : listCodecs()) {
+    auto codec = Codec(listed.number);
+    if (!target.supports(codec))
+      continue;
+    if (!listed.info.sharesCodes()) {
+      offer(codec, /*perChannel=*/false);
+      if (listed.info.indexesTables())
+        offer(codec, /*perChannel=*/true);
+      continue;
+    }
+    // The size depends on who else uses the code, so the search measures it.
+    auto view =
+        llvm::expectedToOptional(buffers.getView(variants.front(), codec));
+    if (view && elementTypes.size() == 1) {
+      symbols = std::move(*view);
+      histogram.emplace(symbols);
+    }
   }
 }
 
@@ -163,7 +171,8 @@ int64_t Candidate::getSaving(const Coding &coding, int64_t pieces,
   if (!coding.table) {
     // Slices divide up the values of their channels, but repeat a single table.
     size_t ancillary = coding.size.ancillary;
-    if (pieces > 1 && (coding.perChannel || coding.codec == Codec::Prune))
+    if (pieces > 1 &&
+        (coding.perChannel || getCodecInfo(coding.codec).storesElements))
       ancillary = llvm::divideCeil(ancillary, pieces) +
                   sizeof(runtime::AncillaryHeader);
     piece += coding.variants * getAncillaryBytes(ancillary, target);

@@ -1,11 +1,10 @@
 //===- Encode.cpp - Carry out the plan ------------------------------------===//
 
-#include "crimp/Codec/Float.h"
 #include "crimp/Codec/Huffman.h"
-#include "crimp/Codec/Lut.h"
-#include "crimp/Codec/Prune.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Internal/Origins.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/IR/Threading.h"
 
@@ -40,6 +39,7 @@ public:
     Value stream =
         makeBytes(builder, constant, "encoded",
                   getBuffer(constant, "stream", std::move(encoded.stream)));
+    addOrigins(stream.getDefiningOp(), getOrigins(constant));
     BufferOp tables =
         getBuffer(constant, "ancillary", std::move(encoded.ancillary));
     Value &ancillary = ancillaryIn[{constant->getBlock(), tables}];
@@ -114,30 +114,12 @@ static LogicalResult buildSharedCodes(MutableArrayRef<Job> jobs,
   return success();
 }
 
-static Encoded encodeHuffman(const HuffmanCode &code, const TensorView &view) {
-  return {code.encodeStream(view), code.encodeAncillary()};
-}
-
 static Expected<Encoded> encode(const Job &job, PlanAttr plan) {
-  if (plan.getCodec() == Codec::Prune)
-    return encodePruned(job.view);
-  if (plan.getCodec() == Codec::Float)
-    return encodeFloat(job.view);
   if (job.sharedCode)
-    return encodeHuffman(*job.sharedCode, job.view);
-  if (plan.getCodec() == Codec::Huffman)
-    return encodeHuffman(HuffmanCode(Histogram(job.view), plan.getWidth()),
-                         job.view);
-
-  Expected<LutCode> code =
-      LutCode::build(job.view, plan.getPerChannel(),
-                     std::max(plan.getWidth(), LutCode::kMaxWidth));
-  if (!code)
-    return code.takeError();
-  if (plan.getWidth() < code->getMinWidth())
-    return llvm::createStringError("it needs %u-bit indices",
-                                   code->getMinWidth());
-  return code->encode(plan.getWidth());
+    return Encoded{job.sharedCode->encodeStream(job.view),
+                   job.sharedCode->encodeAncillary()};
+  return getCodecInfo(plan.getCodec())
+      .encode(job.view, {plan.getWidth(), plan.getPerChannel()});
 }
 
 static LogicalResult encodeModule(ModuleOp module) {

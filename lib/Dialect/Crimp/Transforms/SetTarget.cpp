@@ -1,5 +1,6 @@
 //===- SetTarget.cpp - Put a preset target on the module ------------------===//
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 
 namespace crimp {
@@ -9,6 +10,16 @@ namespace crimp {
 
 using namespace mlir;
 using namespace crimp;
+
+/// The kind of model that `module` was imported from, if it says so.
+static std::optional<Loads> findSource(ModuleOp module) {
+  for (Operation &op : module.getOps()) {
+    StringRef name = op.getName().getStringRef();
+    if (name == "tfl.model" || name == "et.program")
+      return name == "tfl.model" ? Loads::TFLite : Loads::Program;
+  }
+  return std::nullopt;
+}
 
 namespace {
 struct SetTarget : crimp::impl::SetTargetPassBase<SetTarget> {
@@ -20,6 +31,15 @@ struct SetTarget : crimp::impl::SetTargetPassBase<SetTarget> {
     if (!target) {
       emitError(module.getLoc())
           << "unknown target '" << preset.getValue() << "'";
+      return signalPassFailure();
+    }
+    // A target for TOSA takes any IR, and carries ops that it does not know.
+    const Loads loads = findTarget(target)->loads;
+    if (std::optional<Loads> source = findSource(module);
+        source && source != loads && loads != Loads::Tosa) {
+      emitError(module.getLoc()) << "the target " << preset.getValue()
+                                 << " does not load this kind of model; "
+                                 << getDefaultTarget(*source).name << " does";
       return signalPassFailure();
     }
     for (const std::string &codec : codecs) {

@@ -2,6 +2,8 @@
 
 #include "ScratchModel.h"
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::et;
@@ -84,7 +86,7 @@ private:
 
 std::unique_ptr<RuntimeModel>
 ScratchModelProvider::create(ModuleOp module, TargetAttr target) const {
-  return target.getName() == kTargetName
+  return runsOn(target, Engine::ExecuTorch)
              ? std::make_unique<ScratchModel>(module)
              : nullptr;
 }

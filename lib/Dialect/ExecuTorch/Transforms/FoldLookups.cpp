@@ -1,6 +1,7 @@
 //===- FoldLookups.cpp - Turn look-ups back into constants ----------------===//
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/Internal/Origins.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 
 #include <map>
@@ -264,6 +265,8 @@ void MethodFolder::fold() {
     auto constant = ConstantOp::create(
         builder, builder.getFusedLoc({packed.getLoc(), table.getLoc()}), type,
         buffer, makeRecord(context, slot, tensor));
+    addOrigins(constant, getOrigins(packed));
+    addOrigins(constant, getOrigins(table));
     values[slot] = makeValue(context, "Null", {});
     for (InstructionOp reader : use.second) {
       SmallVector<int32_t> slots(

@@ -2,6 +2,7 @@
 
 #include "KernelCosts.h"
 
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/TFLite/IR/Runtimes.h"
 
 using namespace mlir;
@@ -83,8 +84,10 @@ int64_t
 tfl::getDecodePermanentBytes(ArrayRef<std::pair<Codec, ChannelsAttr>> results) {
   int64_t bytes = kNodeBytes + alignInArena(8 * int64_t(results.size()));
   for (auto [codec, channels] : results) {
-    bytes += codec == Codec::Huffman ? 64 : 80;
-    if (codec == Codec::Prune && channels.getZeroPoints())
+    // A decoder that follows channels keeps their count and size as well.
+    CodecInfo::Needs needs = getCodecInfo(codec).needs;
+    bytes += needs == CodecInfo::Needs::Nothing ? 64 : 80;
+    if (needs == CodecInfo::Needs::ZeroPoints && channels.getZeroPoints())
       bytes += alignInArena(channels.getCount());
   }
   return bytes;

@@ -1,5 +1,6 @@
 //===- OperandRules.cpp - Which operands may be decoded or sliced ---------===//
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -54,7 +55,8 @@ std::optional<std::string> OperatorOp::whyNotDecodable(OpOperand &operand,
   if (!(getReferenceOnlyOperands(getCode()) & bit))
     return llvm::formatv("input {0} of {1} must stay a plain constant",
                          position, getCode());
-  if (target.getName() == "tflm-reference")
+  if (const TargetInfo *info = findTarget(target);
+      isTflm(target) && !info->readsWeightsEarly)
     return std::nullopt;
   return llvm::formatv("CMSIS-NN needs the weights of {0} plain; with the "
                        "reference kernels, use --target=tflm-reference",

@@ -1,5 +1,6 @@
 //===- TFLiteOps.cpp - A thin carrier for TFLite graphs -------------------===//
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 #include "crimp/Dialect/TFLite/IR/TflmModel.h"
 #include "mlir/IR/Builders.h"
@@ -17,6 +18,8 @@ using namespace crimp::tfl;
 
 #define GET_OP_CLASSES
 #include "crimp/Dialect/TFLite/IR/TFLiteOps.cpp.inc"
+
+bool tfl::isTflm(TargetAttr target) { return runsOn(target, Engine::Tflm); }
 
 namespace {
 struct TflmModelProvider : RuntimeModelInterface {

@@ -2,7 +2,9 @@
 
 #include "KernelCosts.h"
 #include "TflmTimeline.h"
+#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -22,8 +24,9 @@ static int64_t getFullRecordBytes(Value tensor) {
 }
 
 TflmModel::TflmModel(ModuleOp module)
-    : module(module),
-      costs(TargetAttr::getPreset(module.getContext(), "tflm").getCosts()),
+    : module(module), costs(getDefaultTarget(Engine::Tflm)
+                                .getAttr(module.getContext())
+                                .getCosts()),
       permanentBytes(kInterpreterBytes) {
   BufferTable buffers(module);
   for (auto function : module.getOps<func::FuncOp>()) {
@@ -130,8 +133,8 @@ void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
       results.emplace_back(codec, tensor.channels);
       decodeNanoseconds[op] += costs.getDecodeNanoseconds(
           codec, tensor.type.getNumElements(),
-          codec == Codec::Huffman ? countLinks(tensor, buffers) : 0);
-      if (codec == Codec::Lut)
+          getCodecInfo(codec).sharesCodes() ? countLinks(tensor, buffers) : 0);
+      if (getCodecInfo(codec).indexesTables())
         decodeNanoseconds[op] += getSlowLutNanoseconds(
             tensor.type, tensor.channels, buffers.getLutWidth(tensor));
     }
@@ -247,7 +250,7 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
   cost.peakBytes = live.during + decodedBytes;
   cost.nanoseconds = double(pieces) * kCallNanoseconds;
   for (PlannedTensor tensor : site.tensors)
-    if (tensor.codec == Codec::Lut)
+    if (getCodecInfo(tensor.codec).indexesTables())
       cost.nanoseconds += getSlowLutNanoseconds(
           tensor.constant.getType(), tensor.constant.getChannelsOrSingle(),
           tensor.width);

@@ -2,6 +2,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
+#include "crimp/Dialect/Crimp/Internal/Origins.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 
 namespace crimp::tfl {
@@ -51,6 +52,7 @@ static Value sliceRows(OpBuilder &builder, BufferTable &buffers,
     slice.setPlanAttr(PlanAttr::get(context, plan.getCodec(), plan.getWidth(),
                                     plan.getPerChannel(), plan.getTable(), 0));
   slice.setSkippedAttr(whole.getSkippedAttr());
+  addOrigins(slice, getOrigins(whole));
   return slice;
 }
 

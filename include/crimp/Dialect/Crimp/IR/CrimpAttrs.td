@@ -6,6 +6,9 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 
+// The build writes it from crimp/Runtime/Codecs.def.
+include "crimp/Dialect/Crimp/IR/Codecs.td"
+
 def Crimp_Dialect : Dialect {
   let name = "crimp";
   let cppNamespace = "::crimp";
@@ -21,6 +24,7 @@ def Crimp_Dialect : Dialect {
     | `crimp.target` | The module | A `#crimp.target` |
     | `crimp.segment_alignment` | The module | The alignment of each segment of the file |
     | `crimp.record` | An argument or a result | Its `#crimp.record` |
+    | `crimp.origins` | A constant | Numbers that passes hand on to each constant that they make from it |
     | `crimp.quantized_type` | An argument or a result | The quantized type that it had in TOSA |
     | `crimp.constants` | A lowered function | The constants that `crimp.fetch` indexes |
     | `crimp.arena_bytes` | A lowered function | The size of its arena |
@@ -30,11 +34,8 @@ def Crimp_Dialect : Dialect {
   let hasOperationAttrVerify = 1;
 }
 
-def Crimp_Codec : I32Enum<"Codec", "a way to encode a tensor", [
-    I32EnumCase<"Lut", 0, "lut">,
-    I32EnumCase<"Huffman", 1, "huffman">,
-    I32EnumCase<"Prune", 2, "prune">,
-    I32EnumCase<"Float", 128, "float">]> {
+def Crimp_Codec
+    : I32Enum<"Codec", "a way to encode a tensor", Crimp_CodecCases> {
   let cppNamespace = "::crimp";
 }
 
@@ -170,7 +171,7 @@ def Crimp_TargetAttr : Crimp_Attr<"Target", "target"> {
   }];
   let parameters = (ins
     AttrParameter<"::mlir::StringAttr",
-        "Tells consumers which operands may be decoded">:$name,
+        "The preset, which tells consumers what they may decode">:$name,
     AttrParameter<"::mlir::ArrayAttr", "The codecs that may be used">:$codecs,
     AttrParameter<"::mlir::ArrayAttr",
         "The element types that the runtime decodes">:$element_types,

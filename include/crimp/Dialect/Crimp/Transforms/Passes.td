@@ -17,7 +17,7 @@ def SetTargetPass : Crimp_Pass<"set-target"> {
   }];
   let options = [
     Option<"preset", "name", "std::string", [{"tflm"}],
-           "tflm, tflm-reference, litert, executorch or crimp">,
+           "The preset, as for --target">,
     ListOption<"codecs", "codecs", "std::string",
                "Keep only these of the preset's codecs, or 'none'">,
   ];

@@ -44,9 +44,7 @@ getFirstAddedOpcode(llvm::ArrayRef<mlir::Attribute> codes);
 /// The channels that TFLM derives from a tensor's quantization.
 ChannelsAttr getChannels(RecordAttr record);
 
-inline bool isTflm(TargetAttr target) {
-  return target && target.getName().getValue().starts_with("tflm");
-}
+bool isTflm(TargetAttr target);
 
 /// Whether `op` is a RESHAPE whose output states the whole new shape. TFLM then
 /// reads neither its second operand nor its options.

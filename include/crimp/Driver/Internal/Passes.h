@@ -1,0 +1,17 @@
+//===- Passes.h - Passes that need the formats ------------------*- C++ -*-===//
+
+#ifndef CRIMP_DRIVER_INTERNAL_PASSES_H
+#define CRIMP_DRIVER_INTERNAL_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace crimp {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "crimp/Driver/Internal/Passes.h.inc"
+
+} // namespace crimp
+
+#endif // CRIMP_DRIVER_INTERNAL_PASSES_H

@@ -1,0 +1,362 @@
+//===- Pack.cpp - Deduplicate, prune, align and move data -----------------===//
+
+#include "Commands/DataInputs.h"
+#include "Kinds/ModelKind.h"
+#include "crimp/Format/Tvm/TvmFile.h"
+#include "crimp/Format/Weights/Convert.h"
+#include "crimp/Runtime/Runtime.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+#include <deque>
+#include <numeric>
+
+using namespace mlir;
+using namespace crimp;
+namespace path = llvm::sys::path;
+
+/// Predictions up to this size are read back and compared. That takes a copy in
+/// memory, which larger ones are streamed to avoid.
+constexpr uint64_t kLargestVerified = uint64_t{64} << 20;
+
+namespace {
+struct Output {
+  std::string path;
+  const Format *format;
+  OwningOpRef<ModuleOp> module;
+  /// The program or model that it must equal, and the keys that that saw.
+  const Model *source = nullptr;
+  et::KeyMap keys;
+  Image image;
+  /// What it must hold, if it has no `source`.
+  DataFile data = {};
+};
+
+class Packer {
+public:
+  Packer(MLIRContext &context, const PackOptions &options)
+      : context(context), options(options) {}
+
+  LogicalResult read();
+  LogicalResult link();
+  LogicalResult layOut();
+  LogicalResult verify();
+  FailureOr<PackSummary> write();
+
+private:
+  InFlightDiagnostic refuse() { return emitError(UnknownLoc::get(&context)); }
+  Output &addProgram(const Model &program, StringRef outputPath) {
+    return outputs.emplace_back(Output{outputPath.str(),
+                                       &program.getFormat(),
+                                       program.getModule().clone(),
+                                       &program,
+                                       {},
+                                       {}});
+  }
+  LogicalResult addData(const DataFile &data, StringRef outputPath);
+  LogicalResult foldProgram();
+  LogicalResult packModelOrWeights();
+  LogicalResult mergeData();
+  LogicalResult shareData();
+  LogicalResult verifyData(const Output &output, const Model &result,
+                           DataFile &data);
+
+  MLIRContext &context;
+  const PackOptions &options;
+  std::deque<Model> files;
+  SmallVector<const Model *> programs;
+  std::vector<DataInput> dataInputs;
+  std::deque<Output> outputs;
+  PackSummary summary;
+};
+} // namespace
+
+static LogicalResult emitIn(const Model &file, llvm::Error error) {
+  return error ? emitError(file.getLoc(), toString(std::move(error)))
+               : success();
+}
+
+LogicalResult Packer::read() {
+  for (const std::string &input : options.inputs) {
+    FailureOr<Model> model = Model::read(context, input);
+    if (failed(model))
+      return failure();
+    const Model &file = files.emplace_back(std::move(*model));
+    ModelKind::Traits kind = file.getKind().getTraits();
+    if (!kind.isData() && !kind.takesDataFiles &&
+        (options.inputs.size() > 1 || !options.externalData.empty()))
+      return emitError(file.getLoc())
+             << "a " << kind.title << " model can only be packed by itself";
+    if (!kind.isData()) {
+      programs.push_back(&file);
+      continue;
+    }
+    // Wherever a key goes, it keeps the alignment of its file's segments.
+    DataFile data = getNamedData(file.getModule());
+    if (options.layout.segmentAlignment == 0)
+      for (DataEntry &entry : data.entries)
+        entry.alignment = std::lcm(entry.alignment, data.segmentAlignment);
+    dataInputs.push_back(
+        {&file, std::move(data), programs.empty() ? nullptr : programs.back()});
+  }
+  for (DataInput &input : dataInputs)
+    for (const Model *program : programs)
+      if (haveSameStem(*input.file, *program))
+        input.namesake = program;
+  return success();
+}
+
+LogicalResult Packer::addData(const DataFile &data, StringRef outputPath) {
+  const Format *format = Format::fromExtension(outputPath);
+  if (!format)
+    format = programs.empty() ? &files.front().getFormat()
+                              : Format::fromExtension("data.ptd");
+  const ModelKind &kind = ModelKind::get(*format);
+  if (!kind.getTraits().isData() &&
+      (!kind.getTraits().convertsWithData || !programs.empty()))
+    return refuse() << outputPath
+                    << ": data goes in a .ptd, .safetensors, .params or "
+                       ".const_loader file";
+  Location loc = FileLineColLoc::get(&context, outputPath, 0, 0);
+  if (format->lists == Format::Lists::Manifest &&
+      (data.functions || isWeightsFile(data)) &&
+      options.layout.segmentAlignment % CRIMP_ALIGNMENT != 0)
+    emitWarning(loc) << "--segment-alignment is raised to a multiple of "
+                     << CRIMP_ALIGNMENT << ", which the loader needs";
+
+  DataFile stored = data;
+  if (format->lists == Format::Lists::Own && !options.keepNames) {
+    if (llvm::Error error = decodeWeights(data, &context).moveInto(stored))
+      return emitError(loc, toString(std::move(error)));
+    tvm::dropEqualConstants(stored, loc);
+  }
+  OwningOpRef<ModuleOp> module = kind.fromData(loc, stored);
+  if (!module)
+    return failure();
+  outputs.push_back(
+      {outputPath.str(), format, std::move(module), nullptr, {}, {}, data});
+  return success();
+}
+
+LogicalResult Packer::foldProgram() {
+  const Model &program = *programs.front();
+  const Format *format = Format::fromExtension(options.output);
+  if (format && format != &program.getFormat())
+    return refuse() << options.output << ": " << program.getPath()
+                    << " can only be written as ." << program.getFormat().name
+                    << (getTraits(*format).isData()
+                            ? "; move its data out with --external-data"
+                            : "");
+  Output &output = addProgram(program, options.output);
+  if (dataInputs.empty())
+    return success();
+  FailureOr<et::KeyMap> keys =
+      selectKeys(dataInputs, program, /*needsAll=*/true);
+  if (failed(keys))
+    return failure();
+  output.keys = std::move(*keys);
+  if (size_t count = et::dropUnreachableKeys(*output.module, output.keys))
+    emitWarning(program.getLoc())
+        << count
+        << " tensors of the data are left out, since the program does not use "
+           "them";
+  return emitIn(program, et::foldData(*output.module, output.keys));
+}
+
+/// Writes the model again, or only its weights if the output is a data file.
+LogicalResult Packer::packModelOrWeights() {
+  const Model &model = *programs.front();
+  const Format *format = Format::fromExtension(options.output);
+  bool isData = format && getTraits(*format).isData();
+  if (failed(model.getKind().checkLayout(model, options.layout, isData)))
+    return failure();
+  if (isData) {
+    FailureOr<DataFile> data = model.getKind().getData(
+        model.getModule(), /*withLists=*/format->lists == Format::Lists::Own);
+    return failed(data) ? failure() : addData(*data, options.output);
+  }
+  FailureOr<const Format *> chosen =
+      model.getKind().chooseOutputFormat(model, options.output);
+  if (failed(chosen))
+    return failure();
+  addProgram(model, options.output).format = *chosen;
+  return success();
+}
+
+LogicalResult Packer::mergeData() {
+  SmallVector<LocatedData> inputs;
+  for (const DataInput &input : dataInputs)
+    inputs.push_back({input.file->getLoc(), &input.data});
+  FailureOr<DataFile> merged = crimp::mergeData(inputs);
+  return failed(merged) ? failure() : addData(*merged, options.output);
+}
+
+LogicalResult Packer::shareData() {
+  bool isFile = programs.size() == 1 && Format::fromExtension(options.output) ==
+                                            &programs.front()->getFormat();
+  auto inFolder = [&](StringRef name) {
+    SmallString<128> result(isFile ? path::parent_path(options.output)
+                                   : StringRef(options.output));
+    path::append(result, name);
+    return std::string(result);
+  };
+
+  for (const Model *program : programs)
+    if (!isFile && program->getPath() == "<stdin>")
+      return emitError(program->getLoc(),
+                       "it has no name to take in the folder " +
+                           options.output);
+
+  et::SharedData shared;
+  DenseSet<const DataEntry *> usedByTensors;
+  for (const Model *program : programs) {
+    Output &output = addProgram(
+        *program,
+        isFile ? options.output : inFolder(path::filename(program->getPath())));
+    FailureOr<et::KeyMap> keys =
+        selectKeys(dataInputs, *program, /*needsAll=*/false);
+    // Constants take the alignment that was asked for with them.
+    auto setLayout = [&](OpPassManager &pm) {
+      pm.addPass(et::createSetLayoutPass(options.layout));
+    };
+    if (failed(keys) || failed(runPipeline(*output.module, setLayout)))
+      return failure();
+    output.keys = std::move(*keys);
+    shared.reserveKeys(*output.module);
+    for (const auto &key : et::getExternalKeys(*output.module))
+      usedByTensors.insert(output.keys.lookup(key.first()));
+  }
+
+  // Programs that are not among the inputs may rely on the file that is being
+  // replaced, so all its keys keep their meaning.
+  std::string dataPath = path::has_parent_path(options.externalData)
+                             ? options.externalData
+                             : inFolder(options.externalData);
+  for (const DataInput &input : dataInputs) {
+    bool isReplaced =
+        getCanonicalPath(input.file->getPath()) == getCanonicalPath(dataPath);
+    for (const DataEntry &entry : input.data.entries)
+      if ((isReplaced || !usedByTensors.contains(&entry)) &&
+          failed(emitIn(*input.file, shared.addKey(entry))))
+        return failure();
+  }
+  for (Output &output : outputs)
+    if (failed(
+            emitIn(*output.source, shared.take(*output.module, output.keys))))
+      return failure();
+  return addData(shared.data, dataPath);
+}
+
+LogicalResult Packer::link() {
+  if (!programs.empty() &&
+      programs.front()->getKind().getTraits().convertsWithData)
+    return packModelOrWeights();
+  for (const DataInput &input : dataInputs)
+    if (!programs.empty() && !input.data.getFunctions().empty())
+      emitWarning(input.file->getLoc(),
+                  "the lists of each function's constants are left out, since "
+                  "a program has no use for them");
+  if (!options.externalData.empty())
+    return programs.empty()
+               ? refuse() << "--external-data needs a program among the inputs"
+               : shareData();
+  if (programs.size() > 1)
+    return refuse()
+           << "several programs can only be packed with --external-data";
+  return programs.empty() ? mergeData() : foldProgram();
+}
+
+LogicalResult Packer::layOut() {
+  llvm::StringSet<> paths;
+  for (Output &output : outputs) {
+    if (!paths.insert(getCanonicalPath(output.path)).second)
+      return refuse() << output.path << ": two outputs would have this name";
+    const ModelKind &kind =
+        output.source ? output.source->getKind() : getDataKind();
+    if (failed(runPipeline(*output.module, [&](OpPassManager &pm) {
+          kind.buildPacking(pm, options.layout);
+        })))
+      return failure();
+    FailureOr<Image> image = output.format->exportFile(*output.module);
+    if (failed(image))
+      return failure();
+    output.image = std::move(*image);
+  }
+  return success();
+}
+
+/// Sets `data` to what `result` holds.
+LogicalResult Packer::verifyData(const Output &output, const Model &result,
+                                 DataFile &data) {
+  FailureOr<DataFile> found =
+      result.getKind().getData(result.getModule(), /*withLists=*/false);
+  if (failed(found))
+    return failure();
+  data = std::move(*found);
+  if (llvm::Error error = checkSameValues(output.data, data, &context))
+    return refuse() << kResultDiffers << ": " << toString(std::move(error));
+  return success();
+}
+
+LogicalResult Packer::verify() {
+  uint64_t total = 0;
+  for (const Output &output : outputs)
+    total += output.image.size();
+  summary.verified = total <= kLargestVerified;
+  if (!summary.verified)
+    return success();
+
+  // The data file comes last, and the programs need its keys.
+  std::deque<Model> results;
+  DataFile data;
+  et::KeyMap keys;
+  for (Output &output : llvm::reverse(outputs)) {
+    FailureOr<Model> result = Model::reread(context, output.image, output.path);
+    if (failed(result))
+      return failure();
+    const Model &model = results.emplace_back(std::move(*result));
+    if (output.source) {
+      if (failed(output.source->verifyAgainst(model, kResultDiffers,
+                                              output.keys, keys)))
+        return failure();
+      continue;
+    }
+    if (failed(verifyData(output, model, data)))
+      return failure();
+    for (const DataEntry &entry : data.entries)
+      keys[entry.key] = &entry;
+  }
+  return success();
+}
+
+FailureOr<PackSummary> Packer::write() {
+  for (const Model &file : files)
+    summary.inputs.push_back({file.getPath().str(), file.size()});
+
+  OutputFiles pending;
+  if (!options.externalData.empty())
+    pending.addFolder(path::parent_path(outputs.front().path));
+  for (const Output &output : outputs) {
+    summary.outputs.push_back({output.path, int64_t(output.image.size())});
+    auto progress = [&](uint64_t written) {
+      if (options.progress)
+        options.progress(output.path, written, output.image.size());
+    };
+    if (failed(
+            emitIfError(context, addOutput(pending, output.path, output.image,
+                                           *output.module, progress))))
+      return failure();
+  }
+  if (failed(emitIfError(context, pending.commit())))
+    return failure();
+  return summary;
+}
+
+FailureOr<PackSummary> crimp::pack(MLIRContext &context,
+                                   const PackOptions &options) {
+  Packer packer(context, options);
+  if (failed(packer.read()) || failed(packer.link()) ||
+      failed(packer.layOut()) || failed(packer.verify()))
+    return failure();
+  return packer.write();
+}

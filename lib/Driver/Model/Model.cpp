@@ -1,0 +1,158 @@
+//===- Model.cpp - A file together with its module ------------------------===//
+
+#include "Model/Model.h"
+
+#include "Kinds/ModelKind.h"
+#include "crimp/Format/CArray/CArray.h"
+#include "crimp/Host/Input.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+using namespace mlir;
+using namespace crimp;
+
+LogicalResult crimp::emitIfError(MLIRContext &context, llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(UnknownLoc::get(&context), toString(std::move(error)));
+}
+
+FailureOr<Model> Model::import(MLIRContext &context,
+                               std::unique_ptr<llvm::MemoryBuffer> file) {
+  Model model;
+  model.file = std::move(file);
+  model.format = Format::fromContents(model.file->getBuffer());
+  // Some formats are known only by being well formed. Where the extension names
+  // one of those, its reader can say what is wrong.
+  if (const Format *named = Format::fromExtension(model.getPath());
+      !model.format && model.size() != 0 && named && !named->hasMagic)
+    model.format = named;
+  if (!model.format)
+    return emitError(FileLineColLoc::get(&context, model.getPath(), 0, 0),
+                     model.size() == 0
+                         ? "the file is empty"
+                         : "not a TFLite model (TFL3), an ExecuTorch program "
+                           "(ET12), TOSA in MLIR, or a .ptd, .safetensors, "
+                           ".params or .const_loader file");
+  model.module =
+      model.format->importFile(*model.file, &context, &model.extents);
+  if (!model.module)
+    return failure();
+  return model;
+}
+
+FailureOr<Model> Model::read(MLIRContext &context, StringRef path) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readInput(path);
+  if (!file)
+    return emitIfError(context, file.takeError());
+  return import(context, std::move(*file));
+}
+
+FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
+                               StringRef path) {
+  SmallVector<char, 0> bytes;
+  bytes.reserve(image.size());
+  llvm::raw_svector_ostream os(bytes);
+  image.write(os);
+  // Whatever the importer warns of, it has said about the input already.
+  ScopedDiagnosticHandler quiet(&context, [](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
+  });
+  return import(context,
+                std::make_unique<llvm::SmallVectorMemoryBuffer>(
+                    std::move(bytes), path, /*RequiresNullTerminator=*/false));
+}
+
+FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {
+  FailureOr<const Format *> output = getKind().chooseOutputFormat(*this, path);
+  if (failed(output))
+    return failure();
+  FailureOr<Image> image = (*output)->exportFile(changed);
+  if (failed(image))
+    return failure();
+  return reread(*changed.getContext(), *image, path);
+}
+
+ArrayRef<uint8_t> Model::getBytes() const {
+  return llvm::arrayRefFromStringRef(file->getBuffer());
+}
+
+const ModelKind &Model::getKind() const { return ModelKind::get(*format); }
+
+Location Model::getLoc() const {
+  return FileLineColLoc::get(getModule().getContext(), getPath(), 0, 0);
+}
+
+OwningOpRef<ModuleOp> Model::decompress() const {
+  return getKind().decompress(*this);
+}
+
+/// A shared data file serves other programs too, so only the keys that either
+/// of the two names are folded in.
+OwningOpRef<ModuleOp> Model::prepareToCompare(const Model &other,
+                                              const et::KeyMap &keys) const {
+  OwningOpRef<ModuleOp> copy = getModule().clone();
+  et::KeyMap relevant;
+  auto include = [&](StringRef key) {
+    if (const DataEntry *entry = keys.lookup(key))
+      relevant[key] = entry;
+  };
+  for (const auto &key : et::getExternalKeys(*copy))
+    include(key.first());
+  for (NamedDataOp named : other.getModule().getOps<NamedDataOp>())
+    include(named.getKey());
+  if (!keys.empty()) {
+    if (llvm::Error error = et::foldData(*copy, relevant)) {
+      emitError(copy->getLoc(), toString(std::move(error)));
+      return nullptr;
+    }
+  }
+  auto build = [&](OpPassManager &pm) { getKind().buildComparableForm(pm); };
+  return succeeded(runPipeline(*copy, build)) ? std::move(copy) : nullptr;
+}
+
+LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
+                                   const et::KeyMap &ownKeys,
+                                   const et::KeyMap &otherKeys) const {
+  if (&getKind() != &other.getKind())
+    return emitError(getLoc(), context + ": one is ." + format->name +
+                                   ", the other ." + other.format->name);
+  OwningOpRef<ModuleOp> mine = prepareToCompare(other, ownKeys);
+  OwningOpRef<ModuleOp> theirs =
+      mine ? other.prepareToCompare(*this, otherKeys) : nullptr;
+  if (!theirs)
+    return failure();
+  if (llvm::Error error = getKind().checkEquivalent(*mine, *theirs))
+    return emitError(getLoc(), context + ": " + toString(std::move(error)));
+  return success();
+}
+
+llvm::Error Model::write(OutputFiles &files, StringRef path) const {
+  Image image;
+  image.appendReference(getBytes());
+  return addOutput(files, path, image, getModule());
+}
+
+/// Buffers are aligned from the start of the file, so in memory the file must
+/// start at a multiple of them all.
+static uint64_t getStartAlignment(ModuleOp module) {
+  uint64_t alignment = 1;
+  for (BufferOp buffer : module.getOps<BufferOp>())
+    alignment = std::max(alignment, llvm::MinAlign(buffer.getAlignment(), 0));
+  return alignment;
+}
+
+llvm::Error crimp::addOutput(OutputFiles &files, StringRef path,
+                             const Image &image, ModuleOp module,
+                             function_ref<void(uint64_t)> progress) {
+  std::optional<CArray> array = CArray::forOutput(path);
+  if (!array)
+    return files.add(path, [&](raw_ostream &os) { image.write(os, progress); });
+  if (llvm::Error error =
+          files.add(array->getHeaderPath(),
+                    [&](raw_ostream &os) { array->printHeader(os); }))
+    return error;
+  return files.add(path, [&](raw_ostream &os) {
+    array->printSource(os, image.flatten(), getStartAlignment(module));
+  });
+}

@@ -1,0 +1,4 @@
+add_crimp_library(CrimpFormatCArray NO_MLIR
+  CArray.cpp
+  LINK LLVMSupport
+)

@@ -1,0 +1,11 @@
+add_crimp_library(CrimpFormatExecuTorch
+  ExportProgram.cpp
+  ExternalData.cpp
+  FlatTensor.cpp
+  ImportProgram.cpp
+  ProgramBytes.cpp
+  Segments.cpp
+  LINK CrimpExecuTorchTransforms CrimpFormatFlatBuffer CrimpFormatNamedData
+)
+crimp_embed_tables(CrimpFormatExecuTorch FlatTensorTables)
+crimp_embed_tables(CrimpFormatExecuTorch ProgramTables)

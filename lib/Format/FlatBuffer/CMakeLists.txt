@@ -1,0 +1,5 @@
+add_crimp_library(CrimpFormatFlatBuffer
+  Read.cpp
+  Write.cpp
+  LINK CrimpDialect
+)

@@ -1,0 +1,7 @@
+add_crimp_library(CrimpFormatNamedData
+  Equivalence.cpp
+  Layouts.cpp
+  NamedData.cpp
+  Safetensors.cpp
+  LINK CrimpExecuTorchDialect CrimpLayout
+)

@@ -1,0 +1,6 @@
+add_crimp_library(CrimpFormatTvm
+  Read.cpp
+  TvmFile.cpp
+  Write.cpp
+  LINK CrimpFormatWeights
+)

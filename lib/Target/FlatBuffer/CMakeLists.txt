@@ -1,5 +1,0 @@
-add_crimp_library(CrimpTargetFlatBuffer
-  Read.cpp
-  Write.cpp
-  LINK CrimpDialect
-)

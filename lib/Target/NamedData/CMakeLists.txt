@@ -1,7 +1,0 @@
-add_crimp_library(CrimpTargetNamedData
-  Equivalence.cpp
-  Layouts.cpp
-  NamedData.cpp
-  Safetensors.cpp
-  LINK CrimpExecuTorchDialect CrimpLayout
-)

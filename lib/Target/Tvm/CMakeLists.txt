@@ -1,6 +1,0 @@
-add_crimp_library(CrimpTargetTvm
-  Read.cpp
-  TvmFile.cpp
-  Write.cpp
-  LINK CrimpTargetWeights
-)
