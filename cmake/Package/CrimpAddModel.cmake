@@ -5,10 +5,10 @@
 function(crimp_add_model target model)
   # Each stands for the flag of the same name: MAX_SIZE 64K is --max-size=64K.
   set(files CALIBRATION SPEC)
-  set(values BATCH MABI MATTR MAX_ARENA MAX_SIZE MAX_SLOWDOWN MCPU MTRIPLE STRIP
-    TARGET)
+  set(values BATCH DEVICE MABI MATTR MAX_ARENA MAX_SIZE MAX_SLOWDOWN MCPU
+    MTRIPLE STRIP TARGET)
   cmake_parse_arguments(PARSE_ARGV 2 ARG
-    "LOSSY" "NAME;${files};${values}" "CODECS;DEPENDS;FLAGS")
+    "LOSSY" "NAME;${files};${values}" "CODECS;DEPENDS;FIRMWARE_HAS;FLAGS")
   if(DEFINED ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "crimp_add_model: unknown arguments: "
       "${ARG_UNPARSED_ARGUMENTS} (other flags go after FLAGS)")
@@ -31,7 +31,7 @@ function(crimp_add_model target model)
       list(APPEND inputs "${ARG_${keyword}}")
     endif()
   endforeach()
-  _crimp_get_flags(flags ${files} ${values} CODECS)
+  _crimp_get_flags(flags ${files} ${values} CODECS FIRMWARE_HAS)
 
   _crimp_claim_name(name ${target} "${model}" "${ARG_NAME}")
   get_target_property(folder ${target} BINARY_DIR)

@@ -16,7 +16,10 @@ add_crimp_library(CrimpDriver
   Lossless/Attempt.cpp
   Lossless/Budgets.cpp
   Lossless/Compressor.cpp
+  Lossless/PlanSearch.cpp
   Lossless/Remedies.cpp
+  Lossless/RunSummary.cpp
+  Lossy/Drift.cpp
   Lossy/LossySearch.cpp
   Lossy/Predictions.cpp
   Lossy/Samples.cpp

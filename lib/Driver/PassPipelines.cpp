@@ -53,6 +53,8 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<int64_t> maxArena{*this, "max-arena", llvm::cl::init(kUnlimitedArena)};
   Option<double> arenaShare{*this, "arena-share"};
   Option<double> maxSlowdown{*this, "max-slowdown"};
+  Option<std::string> device{*this, "device"};
+  Option<bool> plansArena{*this, "plan-arena"};
 };
 
 struct TextualLayout : PassPipelineOptions<TextualLayout> {
@@ -75,10 +77,12 @@ static void registerCompression(StringRef name, StringRef summary,
     PipelineOptions options{{text.target.empty()
                                  ? getDefaultTarget(loads).name.str()
                                  : text.target.getValue(),
-                             {text.codecs.begin(), text.codecs.end()}},
+                             {text.codecs.begin(), text.codecs.end()},
+                             text.device},
                             text.strip,
                             text.spec,
-                            {text.maxArena, text.arenaShare, text.maxSlowdown}};
+                            {text.maxArena, text.arenaShare, text.maxSlowdown},
+                            text.plansArena};
     if (const TargetInfo *target = findTarget(options.target.preset);
         target && target->loads != loads)
       return refuse(name + ": the target " + target->name + " does not load " +

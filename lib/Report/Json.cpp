@@ -77,6 +77,10 @@ static json::Object convertTotals(const ModelSummary &model) {
       {"sections", std::move(sections)},
       {"arena", convertArena(model.arena)},
       {"slowdown", model.slowdown},
+      {"device", model.device.empty() ? nullptr : json::Value(model.device)},
+      {"kernel_code",
+       json::Object{{"decode", model.decodeCodeBytes},
+                    {"concatenation", model.concatenationCodeBytes}}},
       {"registrations", toArray(model.registrations, toValidUtf8)},
       {"runtimes", toArray(model.runtimes, convertRuntime)}};
 }
@@ -117,6 +121,14 @@ json::Value crimp::toJSON(const LossySummary &lossy) {
                       {"sweep", toArray(lossy.sweep, convertPoint)}};
 }
 
+static json::Value convertSaving(const ForgoneSaving &saving) {
+  return json::Object{{"flags", saving.flags},
+                      {"size", saving.fileBytes},
+                      {"flash_saved", saving.savedBytes},
+                      {"arena", saving.arenaBytes},
+                      {"slowdown", saving.slowdown}};
+}
+
 json::Value crimp::toJSON(const CompressionSummary &run) {
   json::Value array = nullptr;
   if (!run.arraySymbol.empty())
@@ -134,6 +146,10 @@ json::Value crimp::toJSON(const CompressionSummary &run) {
       {"new_registrations",
        toArray(findNewRegistrations(run.before, run.after), toValidUtf8)},
       {"array", std::move(array)},
+      {"added_code", run.addedCodeBytes},
+      {"flash_change", run.after.fileBytes - run.before.fileBytes +
+                           run.addedCodeBytes.value_or(0)},
+      {"forgone", toArray(run.forgone, convertSaving)},
       {"lossy", run.lossy}};
 }
 

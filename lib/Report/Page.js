@@ -238,7 +238,9 @@ function drawTimeline() {
 }
 
 function describeArena({total, required, unknown_kernels}) {
-  let text = 'An estimate for a 64-bit host with reference kernels.';
+  let text = model.device
+                 ? `An estimate for ${model.device} with CMSIS-NN.`
+                 : 'An estimate for a 64-bit host with reference kernels.';
   if (required > total)
     text += ` Loading needs an arena of ${formatBytes(required)}.`;
   if (unknown_kernels.length)

@@ -89,7 +89,13 @@ static void printArenaNotes(raw_ostream &os, const ArenaSummary &arena) {
           "most.\n";
     return;
   }
-  os << "The arena is an estimate for a 64-bit host with reference kernels.\n";
+  if (arena.deviceTitle.empty())
+    os << "The arena is an estimate for a 64-bit host with reference kernels.\n"
+          "--device=cortex-m4 or cortex-m55 gives the arena and the time on a "
+          "board.\n";
+  else
+    os << "The arena and the time are estimates for " << arena.deviceTitle
+       << " with CMSIS-NN.\n";
   if (arena.required > arena.total)
     printParagraph(os, "Loading takes more than running: give the arena at "
                        "least " +
@@ -190,6 +196,12 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
   bool isIR = StringRef(run.after.format).starts_with("mlir");
   addComparison(totals, isIR ? "File" : "Flash", run.before.fileBytes,
                 run.after.fileBytes);
+  if (run.addedCodeBytes) {
+    totals.addRow(
+        {"Added code (estimate)", "", "", formatChange(*run.addedCodeBytes)});
+    addComparison(totals, "Net flash", run.before.fileBytes,
+                  run.after.fileBytes + *run.addedCodeBytes);
+  }
   addRunningCosts(totals, run.before, run.after);
   os << '\n';
   totals.print(os);
@@ -197,6 +209,15 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
     os << '\n';
     printArenaNotes(os, *run.after.arena);
   }
+
+  for (const ForgoneSaving &saving : run.forgone)
+    printParagraph(os << '\n',
+                   "With " + saving.flags + " the file would take " +
+                       formatCount(saving.fileBytes, "byte") +
+                       ", and the firmware " + formatNumber(saving.savedBytes) +
+                       " fewer, for an arena of " +
+                       formatNumber(saving.arenaBytes) + " and a slowdown of " +
+                       formatSlowdown(saving.slowdown) + ".");
 
   if (run.lossy)
     printLossy(os << '\n', *run.lossy);
@@ -334,8 +355,18 @@ void crimp::printDiff(raw_ostream &os, const ModelSummary &a,
                   countBytes(b, kind));
   addComparison(table, "total", a.fileBytes, b.fileBytes);
   table.addRow({});
+  auto getCodeBytes = [](const ModelSummary &model) {
+    return model.decodeCodeBytes + model.concatenationCodeBytes;
+  };
+  if (int64_t added = getCodeBytes(b) - getCodeBytes(a);
+      added != 0 && a.arena && b.arena) {
+    table.addRow({"Added code (estimate)", "", "", formatChange(added)});
+    addComparison(table, "Net flash", a.fileBytes, b.fileBytes + added);
+  }
   addRunningCosts(table, a, b);
   table.print(os);
+  if (b.arena && !b.arena->isExact)
+    printArenaNotes(os << '\n', *b.arena);
 
   os << '\n';
   std::vector<TensorChange> changes = findChangedTensors(a, b);

@@ -164,7 +164,11 @@ void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
     return warnOfOtherKeys(options, {});
   warnOfOtherKeys(options, {"table", "root_bitwidth"});
   entry.rootWidth = readInteger(options.find("root_bitwidth")).value_or(0);
-  entry.table = readInteger(options.find("table"));
+  const YamlField *table = options.find("table");
+  entry.hasTablePerSlice =
+      table && table->value->isScalar() && table->value->text == "per_slice";
+  if (!entry.hasTablePerSlice)
+    entry.table = readInteger(table);
 }
 
 void SpecReader::readCompression(const YamlField &compression,

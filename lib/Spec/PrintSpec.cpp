@@ -32,6 +32,8 @@ static void printMethod(raw_ostream &os, const SpecEntry &entry) {
   } else if (codec.info.sharesCodes()) {
     if (entry.table)
       os << "          table: " << *entry.table << '\n';
+    else if (entry.hasTablePerSlice)
+      os << "          table: per_slice\n";
     if (entry.rootWidth)
       os << "          root_bitwidth: " << entry.rootWidth << '\n';
   }

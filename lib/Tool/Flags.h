@@ -31,6 +31,8 @@ struct Flags {
   cl::cat ours{category};
   // An option only refers to its description.
   std::string targetHelp = listTargetNames() + " (default: by the model)";
+  std::string deviceHelp =
+      "Estimate for " + listTflmDeviceNames() + ", not for the host";
   std::string codecHelp =
       "Any of " + llvm::join(getCodecNames(), ",") + "; or none";
 
@@ -52,6 +54,16 @@ struct Flags {
   cl::alias shortOutput{"o", cl::aliasopt(output)};
   cl::opt<std::string> target{"target", cl::desc(targetHelp),
                               cl::value_desc("name"), ours, cl::sub(compress)};
+  cl::opt<std::string> device{
+      "device",          cl::desc(deviceHelp), cl::value_desc("name"), ours,
+      cl::sub(compress), cl::sub(inspect),     cl::sub(diff)};
+  cl::list<std::string> firmwareHas{
+      "firmware-has",
+      cl::desc("Kernels that are linked anyway: decode,concatenation"),
+      cl::value_desc("list"),
+      cl::CommaSeparated,
+      ours,
+      cl::sub(compress)};
   cl::opt<std::string> spec{
       "spec", cl::desc("Compress exactly the tensors that it lists"),
       cl::value_desc("yaml"), ours, cl::sub(compress)};
@@ -72,8 +84,8 @@ struct Flags {
       cl::value_desc("size"), ours, cl::sub(compress)};
   cl::opt<std::string> maxArena{
       "max-arena",
-      cl::desc(
-          "A size or 'unlimited' (default: may grow by a third of the saving)"),
+      cl::desc("A size or 'unlimited' (default: may grow by a third of what "
+               "decoding saves)"),
       cl::value_desc("size"), ours, cl::sub(compress)};
   cl::opt<double> maxSlowdown{
       "max-slowdown",

@@ -128,6 +128,15 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
   options.lossy = flags.lossy;
   options.calibration = flags.calibration;
   options.sweep = flags.sweep;
+  options.device = flags.device;
+  for (const std::string &kernel : flags.firmwareHas) {
+    if (kernel != "decode" && kernel != "concatenation")
+      return wrongUsage(
+          "unknown kernel '" + kernel +
+          "' in --firmware-has; expected decode or concatenation");
+    (kernel == "decode" ? options.firmwareHasDecode
+                        : options.firmwareHasConcatenation) = true;
+  }
   if (flags.minAgreement.getNumOccurrences())
     options.minAgreement = flags.minAgreement;
 
@@ -195,7 +204,12 @@ Expected<Invocation> crimp::getInvocation(const Flags &flags) {
                         {},
                         {},
                         {},
-                        flags.minAgreement};
+                        flags.minAgreement,
+                        flags.device};
+  if (const DeviceInfo *device = findDevice(flags.device);
+      flags.device.getNumOccurrences() && !(device && device->tflm))
+    return wrongUsage("unknown device '" + flags.device + "'; expected " +
+                      listTflmDeviceNames());
   if (!flags.input.empty())
     invocation.inputs.push_back(flags.input);
   bool takesTwo = flags.verify || flags.diff;

@@ -74,7 +74,8 @@ static LogicalResult runVerify(MLIRContext &context, const Invocation &call,
 
 static LogicalResult runInspect(MLIRContext &context, const Invocation &call,
                                 const Listener &listener) {
-  FailureOr<ModelSummary> summary = inspect(context, call.inputs[0]);
+  FailureOr<ModelSummary> summary =
+      inspectOn(context, call.inputs[0], call.device);
   if (failed(summary))
     return failure();
   if (!call.html.empty())
@@ -88,8 +89,8 @@ static LogicalResult runInspect(MLIRContext &context, const Invocation &call,
 
 static LogicalResult runDiff(MLIRContext &context, const Invocation &call,
                              const Listener &listener) {
-  FailureOr<ModelSummary> a = inspect(context, call.inputs[0]);
-  FailureOr<ModelSummary> b = inspect(context, call.inputs[1]);
+  FailureOr<ModelSummary> a = inspectOn(context, call.inputs[0], call.device);
+  FailureOr<ModelSummary> b = inspectOn(context, call.inputs[1], call.device);
   if (failed(a) || failed(b))
     return failure();
   listener.report(diffToJSON(*a, *b),

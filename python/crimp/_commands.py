@@ -23,10 +23,10 @@ def _size(size: Size | None) -> str | None:
     return str(int(size))
 
 
-def _codecs(codecs: str | Sequence[str] | None) -> str | None:
-    if codecs is None or isinstance(codecs, str):
-        return codecs
-    return ",".join(codecs) or "none"
+def _list(words: str | Sequence[str] | None, empty: str = "") -> str | None:
+    if words is None or isinstance(words, str):
+        return words
+    return ",".join(words) or empty
 
 
 def compress(
@@ -34,6 +34,8 @@ def compress(
     output: StrPath | None = None,
     *,
     target: str | None = None,
+    device: str | None = None,
+    firmware_has: str | Sequence[str] | None = None,
     strip: Strip | None = None,
     codecs: str | Sequence[str] | None = None,
     spec: StrPath | None = None,
@@ -68,8 +70,10 @@ def compress(
             call.model(model),
             output=path,
             target=target,
+            device=device,
+            firmware_has=_list(firmware_has) or None,
             strip=strip,
-            codecs=_codecs(codecs),
+            codecs=_list(codecs, empty="none"),
             spec=as_path(spec),
             emit_spec=as_path(emit_spec),
             max_size=_size(max_size),
@@ -134,16 +138,16 @@ def pack(
         return Result(report, Path(path).read_bytes())
 
 
-def inspect(model: Model, *, html: StrPath | None = None) -> Outcome:
+def inspect(model: Model, *, device: str | None = None, html: StrPath | None = None) -> Outcome:
     """Shows where a model's bytes and arena go."""
     with new_call() as call:
-        return Outcome(call.run("inspect", call.model(model), html=as_path(html)))
+        return Outcome(call.run("inspect", call.model(model), device=device, html=as_path(html)))
 
 
-def diff(a: Model, b: Model) -> Outcome:
+def diff(a: Model, b: Model, *, device: str | None = None) -> Outcome:
     """Compares the sizes of two models."""
     with new_call() as call:
-        return Outcome(call.run("diff", call.model(a, "a"), call.model(b, "b")))
+        return Outcome(call.run("diff", call.model(a, "a"), call.model(b, "b"), device=device))
 
 
 def verify(

@@ -28,7 +28,7 @@ struct CompressOptions {
   std::string spec;
   std::string emitSpec;
   std::optional<int64_t> maxSize;
-  /// Without it, the arena may grow by a third of the bytes saved.
+  /// Without it, the arena may grow by a third of what decoding saves.
   std::optional<int64_t> maxArena;
   std::optional<double> maxSlowdown;
   /// A page for the report.
@@ -41,6 +41,12 @@ struct CompressOptions {
   std::optional<double> minAgreement;
   bool sweep = false;
   Progress progress;
+
+  /// The processor that arena and time are estimated for; empty for the host.
+  std::string device = {};
+  /// Kernels that cost no flash, since the firmware links them anyway.
+  bool firmwareHasDecode = false;
+  bool firmwareHasConcatenation = false;
 };
 
 mlir::FailureOr<CompressionSummary> compress(mlir::MLIRContext &context,
@@ -86,6 +92,10 @@ mlir::FailureOr<Fidelity> compareOnInputs(mlir::MLIRContext &context,
 
 mlir::FailureOr<ModelSummary> inspect(mlir::MLIRContext &context,
                                       llvm::StringRef path);
+/// The same, with the arena and the time of TFLM on `device`.
+mlir::FailureOr<ModelSummary> inspectOn(mlir::MLIRContext &context,
+                                        llvm::StringRef path,
+                                        llvm::StringRef device);
 
 } // namespace crimp
 

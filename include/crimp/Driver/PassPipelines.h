@@ -16,6 +16,8 @@ struct PipelineOptions {
   /// If set, it takes the planner's place.
   std::string spec;
   PlanPassOptions plan;
+  /// Whether to write an offline memory plan, where that saves arena.
+  bool plansArena = false;
 };
 
 /// `crimp-decompress-tflite`: back to whole layers and plain constants.

@@ -80,6 +80,8 @@ struct ArenaSummary {
   std::vector<ArenaBlock> blocks;
   /// Set where the file states it, as a .pte does. Only the totals are known.
   bool isExact = false;
+  /// Such as "Cortex-M4"; empty where the estimate is for the host.
+  std::string deviceTitle = {};
 };
 
 struct RuntimeSupport {
@@ -105,6 +107,11 @@ struct ModelSummary {
   /// What the firmware registers, such as "AddConv2D()", in sorted order.
   std::vector<std::string> registrations;
   std::vector<RuntimeSupport> runtimes;
+  /// What the estimates are for, such as "cortex-m4"; empty for the host.
+  std::string device = {};
+  /// The flash that these kernels take in a firmware; 0 if the model has none.
+  int64_t decodeCodeBytes = 0;
+  int64_t concatenationCodeBytes = 0;
 };
 
 struct FileSize {
@@ -172,6 +179,18 @@ struct LossySummary {
   std::vector<SweepPoint> sweep;
 };
 
+/// A saving that a limit keeps out of reach.
+struct ForgoneSaving {
+  /// Those that would get it.
+  std::string flags;
+  int64_t fileBytes = 0;
+  /// By how much the firmware would be smaller still.
+  int64_t savedBytes = 0;
+  /// As `ArenaSummary::required`.
+  int64_t arenaBytes = 0;
+  double slowdown = 1;
+};
+
 struct CompressionSummary {
   std::string target;
   std::string strip;
@@ -190,6 +209,11 @@ struct CompressionSummary {
   std::string arrayHeader;
   /// Set with `--lossy`.
   std::optional<LossySummary> lossy;
+  /// The kernels' code that the output needs and the input does not, unless the
+  /// firmware has it already; negative if it is the other way round. Absent
+  /// unless the target is TFLM.
+  std::optional<int64_t> addedCodeBytes = std::nullopt;
+  std::vector<ForgoneSaving> forgone = {};
 };
 
 } // namespace crimp

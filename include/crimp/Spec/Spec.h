@@ -44,6 +44,8 @@ struct SpecEntry {
   int64_t rootWidth = 0;
   /// `slice_channels`: output channels to decode at a time; 0 for all.
   int64_t sliceChannels = 0;
+  /// Huffman: `table: per_slice`, where slices do not share one.
+  bool hasTablePerSlice = false;
 };
 
 struct Spec {

@@ -34,6 +34,8 @@ struct Invocation {
   ComparisonOptions comparison;
   /// Under this, a comparison fails.
   double minAgreement = 0;
+  /// Empty for the host.
+  std::string device = {};
 
   /// The paths of all that it writes. Some may be empty.
   std::vector<std::string> getOutputs() const;

@@ -1,6 +1,7 @@
 //===- Compress.cpp - The compress command --------------------------------===//
 
 #include "Lossless/Remedies.h"
+#include "Lossless/RunSummary.h"
 #include "Lossy/LossySearch.h"
 #include "crimp/Format/CArray/CArray.h"
 #include "crimp/Report/Report.h"
@@ -48,30 +49,6 @@ static LogicalResult addOutputs(OutputFiles &files, const Compressor &result,
   return emitIfError(*input.getLoc().getContext(), std::move(error));
 }
 
-static CompressionSummary summarizeRun(const Compressor &result,
-                                       const CompressOptions &options) {
-  const Attempt &best = result.getBest();
-  CompressionSummary summary;
-  summary.target = result.getBudgets().target->name;
-  summary.strip = std::array{"none", "safe", "all"}[size_t(result.getStrip())];
-  summary.pipeline = best.pipeline;
-  summary.unchanged = result.isUnchanged();
-  summary.before = result.getBudgets().before;
-  summary.after = result.getAfter();
-  summary.after.path = options.output;
-  if (summary.unchanged && !best.plan.empty()) {
-    summary.tensors = summary.before.tensors;
-  } else {
-    summary.tensors = best.rows;
-    summary.sharedTableBytes = best.sharedTableBytes;
-  }
-  if (std::optional<CArray> array = CArray::forOutput(options.output)) {
-    summary.arraySymbol = array->getSymbol();
-    summary.arrayHeader = array->getHeaderPath();
-  }
-  return summary;
-}
-
 /// Writes every output, or none.
 static FailureOr<CompressionSummary> finish(const Model &input,
                                             const Compressor &result,
@@ -89,7 +66,11 @@ static FailureOr<CompressionSummary> finish(const Model &input,
                                        explainSize)) ||
       failed(addOutputs(files, result, options)))
     return failure();
-  CompressionSummary summary = summarizeRun(result, options);
+  CompressionSummary summary = summarizeRun(result);
+  if (std::optional<CArray> array = CArray::forOutput(options.output)) {
+    summary.arraySymbol = array->getSymbol();
+    summary.arrayHeader = array->getHeaderPath();
+  }
   summary.lossy = std::move(lossy);
   for (TensorRow &row : summary.tensors)
     row.isApproximate = changed.count({row.subgraph, row.index}) != 0;

@@ -107,9 +107,9 @@ struct DataKind : ModelKind {
         [&](const Twine &message) { emitWarning(a.getLoc(), message); });
   }
 
-  void summarize(const Model &model, const TargetInfo *target,
+  void summarize(const Model &model, const Setting &setting,
                  ModelSummary &summary) const override {
-    getExecuTorchKind().summarize(model, target, summary);
+    getExecuTorchKind().summarize(model, setting, summary);
     DataFile data = getNamedData(model.getModule());
     if (!isWeightsFile(data))
       return;

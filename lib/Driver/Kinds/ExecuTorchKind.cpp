@@ -159,7 +159,7 @@ struct ExecuTorchKind : ModelKind {
     return et::checkEquivalent(a, b);
   }
 
-  void summarize(const Model &model, const TargetInfo *,
+  void summarize(const Model &model, const Setting &,
                  ModelSummary &summary) const override {
     summarizeExecuTorch(model, summary);
   }

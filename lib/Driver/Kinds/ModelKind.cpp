@@ -65,3 +65,19 @@ OwningOpRef<ModuleOp> ModelKind::decompress(const Model &model) const {
   auto build = [&](OpPassManager &pm) { buildDecompression(pm); };
   return succeeded(runPipeline(*plain, build)) ? std::move(plain) : nullptr;
 }
+
+FailureOr<const DeviceInfo *> crimp::chooseDevice(const Model &model,
+                                                  StringRef name) {
+  const DeviceInfo *device = findDevice(name);
+  if (name.empty())
+    return device;
+  if (!device || !device->tflm)
+    return emitWrongUsage(model.getLoc())
+           << "there is no model of TFLM on '" << name << "'; expected "
+           << listTflmDeviceNames();
+  if (model.getKind().getTraits().loads != getDefaultTarget(Engine::Tflm).loads)
+    return emitWrongUsage(model.getLoc())
+           << "--device models TFLM, which does not load ."
+           << model.getFormat().name << " files";
+  return device;
+}

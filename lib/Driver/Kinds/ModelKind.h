@@ -8,6 +8,7 @@
 #define CRIMP_LIB_DRIVER_KINDS_MODELKIND_H
 
 #include "Model/Model.h"
+#include "Summary/Setting.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/Crimp/Transforms/Approximation.h"
 #include "crimp/Driver/Commands.h"
@@ -104,9 +105,8 @@ public:
     return createDataModule(loc, data);
   }
 
-  /// Fills in all but the path, the format and the size. `target` is the one
-  /// that the model is meant for; null if that is not known.
-  virtual void summarize(const Model &model, const TargetInfo *target,
+  /// Fills in all but the path, the format and the size.
+  virtual void summarize(const Model &model, const Setting &setting,
                          ModelSummary &summary) const = 0;
   /// Amends the rows of a plan with what only its `output` shows.
   virtual void amendRows(std::vector<TensorRow> &rows,
@@ -125,6 +125,10 @@ protected:
 inline ModelKind::Traits getTraits(const Format &format) {
   return ModelKind::get(format).getTraits();
 }
+
+/// The device to model TFLM on; null if `name` is empty.
+mlir::FailureOr<const DeviceInfo *> chooseDevice(const Model &model,
+                                                 llvm::StringRef name);
 
 const ModelKind &getTFLiteKind();
 const ModelKind &getExecuTorchKind();

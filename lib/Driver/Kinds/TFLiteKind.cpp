@@ -5,6 +5,7 @@
 #include "Summary/Summarize.h"
 #include "crimp/Dialect/TFLite/IR/Equivalence.h"
 #include "crimp/Dialect/TFLite/IR/Runtimes.h"
+#include "crimp/Dialect/TFLite/Internal/Hazards.h"
 #include "crimp/Dialect/TFLite/Requantize/Requantize.h"
 #include "crimp/Spec/Spec.h"
 
@@ -47,10 +48,12 @@ struct TFLiteKind : ModelKind {
     return traits;
   }
 
-  /// A spec asks for DECODE, and a model that has one is meant for TFLM.
+  /// A spec asks for DECODE; a model that has one, or a device, is meant for
+  /// TFLM.
   const TargetInfo *guessTarget(const Model &model,
                                 const CompressOptions &options) const override {
-    bool isMicro = loadsOnSomeTflm(model.getModule()) ||
+    bool isMicro = !options.device.empty() ||
+                   loadsOnSomeTflm(model.getModule()) ||
                    hasDecodes(model.getModule()) ||
                    (!options.spec.empty() && listsTensors(options.spec));
     return &getDefaultTarget(isMicro ? Engine::Tflm : Engine::LiteRt);
@@ -63,23 +66,38 @@ struct TFLiteKind : ModelKind {
       return emitError(model.getLoc(),
                        "it was stripped for TFLM of operands that LiteRT "
                        "needs; start from the original model");
+    if (Value tensor = tfl::findOversizedTensor(model.getModule());
+        tensor && options.maxArena.value_or(kUnlimitedArena) < kUnlimitedArena)
+      return emitError(model.getLoc())
+             << "--max-arena=" << *options.maxArena
+             << " is not met: " << describeTensor(tensor)
+             << " alone takes 2 GiB or more; check its shape";
+    if (target->engine == Engine::Tflm)
+      tfl::warnOfMisreadOperands(model.getModule());
     return success();
   }
 
   void buildPlanning(OpPassManager &pm,
                      const PipelineOptions &options) const override {
     addRestoringPasses(pm);
-    if (const TargetInfo *target = findTarget(options.target.preset);
-        target && target->needsEveryZeroPoint)
+    const TargetInfo *target = findTarget(options.target.preset);
+    const bool isMicro = target && target->engine == Engine::Tflm;
+    if (target && target->needsEveryZeroPoint)
       pm.addPass(tfl::createExpandZeroPointsPass());
+    if (isMicro)
+      pm.addPass(tfl::createInlineBuffersPass());
     pm.addPass(createSetTargetPass(options.target));
     // A spec speaks of the model as it is: with its names, and its own aliases.
     if (!options.spec.empty())
       pm.addPass(createApplySpecPass({options.spec}));
+    if (isMicro && options.strip == tfl::StripLevel::All)
+      pm.addPass(tfl::createFoldConstantsPass());
     pm.addPass(tfl::createStripPass({options.strip}));
     if (options.strip != tfl::StripLevel::None)
       pm.addPass(tfl::createPruneOpcodesPass());
     pm.addPass(createDedupeBuffersPass());
+    if (isMicro && options.plansArena)
+      pm.addPass(tfl::createPlanArenaPass());
     if (options.spec.empty())
       pm.addPass(createPlanPass(options.plan));
   }
@@ -95,6 +113,13 @@ struct TFLiteKind : ModelKind {
   }
   void buildDecompression(OpPassManager &pm) const override {
     buildTFLiteDecompression(pm);
+  }
+  void buildComparableForm(OpPassManager &pm) const override {
+    buildDecompression(pm);
+    pm.addPass(tfl::createFoldConstantsPass());
+  }
+  void buildPlainForm(OpPassManager &pm) const override {
+    buildDecompression(pm);
   }
   llvm::Error checkEquivalent(ModuleOp a, ModuleOp b) const override {
     return tfl::checkEquivalent(a, b);
@@ -124,11 +149,11 @@ struct TFLiteKind : ModelKind {
     return success(methods.back() != nullptr);
   }
 
-  void summarize(const Model &model, const TargetInfo *target,
+  void summarize(const Model &model, const Setting &setting,
                  ModelSummary &summary) const override {
     summary.parts = listFileParts(model);
     summary.tensors = listTensors(model.getModule());
-    summarizeRuntimes(model.getModule(), target, summary);
+    summarizeRuntimes(model.getModule(), setting, summary);
   }
 };
 } // namespace

@@ -188,7 +188,7 @@ struct TosaKind : ModelKind {
     return convertDataToTosa(*createDataModule(loc, data));
   }
 
-  void summarize(const Model &model, const TargetInfo *,
+  void summarize(const Model &model, const Setting &,
                  ModelSummary &summary) const override {
     summary.slowdown.reset();
     summary.parts = listIRParts(model);

@@ -7,6 +7,7 @@
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
+#include "crimp/Dialect/Crimp/Internal/NegativeZeros.h"
 #include "crimp/Dialect/Crimp/Internal/Origins.h"
 
 using namespace mlir;
@@ -23,8 +24,10 @@ static SpecEntry toSpecEntry(ConstantOp constant, const TensorRow &row) {
   entry.sliceChannels = plan.getSlice();
   entry.method = SpecEntry::Method(plan.getCodec());
   const CodecInfo &codec = getCodecInfo(plan.getCodec());
-  if (codec.sharesCodes())
+  if (codec.sharesCodes()) {
     entry.rootWidth = plan.getWidth();
+    entry.hasTablePerSlice = plan.getSlice() != 0 && !plan.getTable();
+  }
   if (!codec.indexesTables())
     return entry;
   entry.indexWidth = plan.getWidth();
@@ -69,11 +72,27 @@ FailureOr<Attempt> Attempt::run(const Model &input,
   auto plan = [&](OpPassManager &pm) { buildPlanning(pm, options); };
   auto encode = [&](OpPassManager &pm) { buildEncoding(pm, options); };
   Attempt attempt;
+  ScopedDiagnosticHandler holdRemarks(
+      input.getLoc().getContext(), [&](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Remark)
+          return failure();
+        attempt.remarks.emplace_back(diagnostic.getLocation(),
+                                     diagnostic.str());
+        return success();
+      });
   OwningOpRef<ModuleOp> module = input.getModule().clone();
   removeOrigins(*module); // IR may come with some of its own.
   if (failed(runPipeline(*module, plan)))
     return failure();
   recordPlan(*module, attempt);
+  for (NegativeZeros zeros : findNegativeZeros(*module))
+    attempt.advice.push_back(llvm::formatv(
+        "{0} holds -0.0 {1:N} times, which takes up to {2:N} bytes more than "
+        "+0.0 would; "
+        "--lossy with --max-size clears the signs before it changes anything "
+        "else",
+        describeTensor(zeros.constant), zeros.count,
+        zeros.count * zeros.constant.getType().getElementTypeBitWidth() / 8));
   if (failed(runPipeline(*module, encode)))
     return failure();
   attempt.sharedTableBytes =
@@ -87,7 +106,8 @@ FailureOr<Attempt> Attempt::run(const Model &input,
     return failure();
   attempt.output = std::move(*output);
   attempt.summary =
-      summarize(attempt.output, findTarget(TargetAttr::lookup(*module)));
+      summarize(attempt.output, {findTarget(options.target.preset),
+                                 findDevice(options.target.device)});
 
   input.getKind().amendRows(attempt.rows, attempt.summary);
 

@@ -25,6 +25,10 @@ struct Attempt {
   std::vector<SpecEntry> plan;
   /// In the syntax of --pass-pipeline.
   std::string pipeline;
+  /// Held back, since only those of the attempt that is kept are true.
+  std::vector<std::pair<mlir::Location, std::string>> remarks;
+  /// Such as that of weights which -0.0 keeps from shrinking.
+  std::vector<std::string> advice;
 };
 
 } // namespace crimp

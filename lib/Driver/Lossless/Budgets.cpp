@@ -16,17 +16,6 @@ bool Budgets::limitsArenaByDefault() const {
          options.spec.empty();
 }
 
-int64_t Budgets::getArenaExcess(const ModelSummary &result) const {
-  if (target->codecs.empty() || !result.arena || !before.arena)
-    return 0;
-  if (options.maxArena)
-    return result.arena->required - *options.maxArena;
-  if (!limitsArenaByDefault())
-    return 0;
-  return result.arena->total - before.arena->total -
-         (std::max<int64_t>(before.fileBytes - result.fileBytes, 0) / 3);
-}
-
 StringRef Budgets::getObstacle(const ModelSummary &model) const {
   for (const RuntimeSupport &runtime : model.runtimes)
     if (target->name == runtime.target)
@@ -39,7 +28,7 @@ Budgets::check(const ModelSummary &result, Location loc,
                function_ref<void(InFlightDiagnostic &)> explainSize) const {
   StringRef subject = options.spec.empty() ? "even with no decode, the model"
                                            : "with this spec, the model";
-  if (options.maxArena && result.arena && getArenaExcess(result) > 0)
+  if (takesTooMuchArena(result))
     return emitError(loc) << "--max-arena=" << *options.maxArena
                           << " is not met: " << subject << " needs an arena of "
                           << result.arena->required << " bytes";
@@ -49,7 +38,7 @@ Budgets::check(const ModelSummary &result, Location loc,
         formatv("--max-slowdown={0} is not met: {1} is an estimated "
                 "{2:F2} times slower",
                 options.maxSlowdown, subject, result.slowdown.value_or(1)));
-  if (options.maxSize && result.fileBytes > *options.maxSize) {
+  if (isTooLarge(result)) {
     InFlightDiagnostic error =
         emitError(loc) << "--max-size=" << *options.maxSize
                        << " is not met: the smallest size reachable with these "
@@ -60,6 +49,12 @@ Budgets::check(const ModelSummary &result, Location loc,
   if (StringRef obstacle = getObstacle(result); !obstacle.empty())
     emitWarning(loc) << "the target " << target->name
                      << " cannot load this model: " << obstacle;
+  if (int64_t growth = getFlashChange(result);
+      growth > 0 && growth > result.fileBytes - before.fileBytes)
+    emitWarning(loc)
+        << "the firmware grows by an estimated " << growth
+        << " bytes, since the kernels that this file needs add more than it "
+           "saves; if they are linked anyway, say so with --firmware-has";
   if (!options.maxSlowdown && result.slowdown > kSlowdownWorthAWarning)
     emitWarning(loc,
                 formatv("decoding makes inference an estimated {0:F1} times "

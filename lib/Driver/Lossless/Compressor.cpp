@@ -1,15 +1,12 @@
 //===- Compressor.cpp - Compress a model within its budgets ---------------===//
-//
-// The planner works from estimates of the file. Budgets are judged here, on the
-// real one, and the planner is run again with less if it overshot.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Lossless/Compressor.h"
 
 #include "Kinds/ModelKind.h"
+#include "Lossless/PlanSearch.h"
 #include "Summary/Summarize.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
+#include "crimp/Driver/Internal/Usage.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -31,81 +28,72 @@ FailureOr<Compressor> Compressor::run(const Model &input,
                             Codec(codec.number)))
       return emitError(input.getLoc()) << "the target " << target.name
                                        << " has no " << codec.name << " codec";
-  if (target.codecs.empty() &&
+  FailureOr<const DeviceInfo *> device = chooseDevice(input, options.device);
+  if (failed(device))
+    return failure();
+  if (*device && target.engine != Engine::Tflm)
+    return emitWrongUsage(input.getLoc())
+           << "--device models TFLM, and does not go with the target "
+           << target.name;
+
+  Compressor result(
+      input, {options, &target, *device,
+              original ? *original : summarize(input, {&target, *device})});
+  if (!result.budgets.modelsArena() &&
       options.maxArena.value_or(kUnlimitedArena) < kUnlimitedArena)
     emitWarning(input.getLoc())
         << "--max-arena has no effect on the target " << target.name;
-
-  Compressor result(input, {options, &target,
-                            original ? *original : summarize(input, &target)});
-  FailureOr<Attempt> attempt = result.search();
-  if (failed(attempt))
+  if (failed(result.search(/*isApproximate=*/original != nullptr)))
     return failure();
-  result.best = std::move(*attempt);
-  result.unchanged = !original && result.best.output.size() >= input.size() &&
-                     result.isInputAcceptable();
   return result;
 }
 
-FailureOr<Attempt> Compressor::search() const {
-  const auto &[options, target, before] = budgets;
-  PipelineOptions pipeline{
-      {target->name.str(), {options.codecs.begin(), options.codecs.end()}},
-      getStrip(),
-      options.spec,
-      {options.maxArena.value_or(kUnlimitedArena), 0,
-       options.maxSlowdown.value_or(0)}};
-  if (!options.spec.empty() || target->codecs.empty())
-    return Attempt::run(*input, pipeline, options.output);
+LogicalResult Compressor::search(bool isApproximate) {
+  const CompressOptions &options = budgets.options;
+  // To name codecs, or to give up accuracy for them, is to ask for DECODE.
+  const bool namesCodecs = llvm::any_of(
+      options.codecs, [](StringRef codec) { return codec != "none"; });
+  const bool seeksSmallest = options.lossy && !options.maxSize;
+  const FreeCode allFree{true, true};
+  const FreeCode free = namesCodecs || isApproximate || seeksSmallest
+                            ? allFree
+                            : budgets.getFirmware();
 
-  // What stripping alone saves earns arena too, and any plan has to beat it.
-  PipelineOptions withoutCodecs = pipeline;
-  withoutCodecs.target.codecs = {"none"};
-  FailureOr<Attempt> lean = Attempt::run(*input, withoutCodecs, options.output);
-  if (failed(lean))
-    return failure();
-  if (budgets.limitsArenaByDefault() && before.arena) {
-    pipeline.plan.arenaShare = kArenaShare;
-    pipeline.plan.maxArena =
-        before.arena->total + ((before.fileBytes - lean->output.size()) / 3);
-  }
-
-  for (int64_t margin = 16; margin <= 4096; margin *= 2) {
-    FailureOr<Attempt> attempt = Attempt::run(*input, pipeline, options.output);
-    if (failed(attempt) || attempt->plan.empty())
-      return attempt;
-    if (attempt->output.size() >= lean->output.size())
+  // A stated request outranks the default trade, which yields step by step.
+  const Terms utmost{allFree, /*hasSlack=*/false, /*creditsStripping=*/true};
+  const Terms steps[] = {{free}, {{true, free.concatenation}}, utmost};
+  for (const Terms &terms :
+       isApproximate ? ArrayRef(utmost) : ArrayRef(steps)) {
+    FailureOr<Attempt> attempt =
+        searchPlans(*input, budgets, getStrip(), terms);
+    if (failed(attempt))
+      return failure();
+    if (!best.output.getModule() ||
+        isBetter(attempt->summary, best.summary, budgets, free))
+      best = std::move(*attempt);
+    bool isUnmet =
+        budgets.isTooLarge(best.summary) || (namesCodecs && best.plan.empty());
+    if (!isUnmet || !options.spec.empty() ||
+        budgets.target->engine != Engine::Tflm)
       break;
-    int64_t excess = budgets.getArenaExcess(attempt->summary);
-    if (excess <= 0 && !budgets.isTooSlow(attempt->summary))
-      return attempt;
-    if (excess > 0)
-      pipeline.plan.maxArena -= excess + margin;
-    // A table that lost members is built anew, and may take more look-ups.
-    if (budgets.isTooSlow(attempt->summary)) {
-      double share = (*options.maxSlowdown - 1) /
-                     (attempt->summary.slowdown.value_or(1) - 1);
-      pipeline.plan.maxSlowdown = 1 + ((pipeline.plan.maxSlowdown - 1) *
-                                       (share * (1 - (double(margin) / 8192))));
-    }
   }
-  for (TensorRow &row : lean->rows)
-    row.skipped = "no plan within the budgets makes the file smaller";
-  return lean;
+  unchanged = !isApproximate &&
+              !isBetter(best.summary, budgets.before, budgets, free) &&
+              isInputAcceptable();
+  return success();
 }
 
 bool Compressor::isInputAcceptable() const {
-  const auto &[options, target, before] = budgets;
-  if (&best.output.getFormat() != &input->getFormat() ||
-      !options.spec.empty() || budgets.getArenaExcess(before) > 0 ||
-      budgets.isTooSlow(before))
+  const auto &[options, target, device, before] = budgets;
+  if (&best.output.getFormat() != &input->getFormat() || !options.spec.empty())
     return false;
   // It may hold decodes that the flags now rule out.
   for (const TensorRow &row : before.tensors)
     if (row.codec != "none" && !options.codecs.empty() &&
         !llvm::is_contained(options.codecs, row.codec))
       return false;
-  return (options.target.empty() && target->engine == Engine::Tflm) ||
+  return (options.target.empty() && options.device.empty() &&
+          target->engine == Engine::Tflm) ||
          budgets.getObstacle(before) == budgets.getObstacle(best.summary);
 }
 

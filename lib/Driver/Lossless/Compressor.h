@@ -32,7 +32,7 @@ private:
   Compressor(const Model &input, Budgets budgets)
       : input(&input), budgets(std::move(budgets)) {}
 
-  mlir::FailureOr<Attempt> search() const;
+  mlir::LogicalResult search(bool isApproximate);
   /// Whether the input itself would do as the output.
   bool isInputAcceptable() const;
 

@@ -3,6 +3,7 @@
 #include "Lossless/Remedies.h"
 
 #include "Kinds/ModelKind.h"
+#include "crimp/Dialect/Crimp/Internal/SkipReasons.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -63,4 +64,56 @@ void crimp::suggestRemedies(
     error.attachNote(UnknownLoc::get(context))
         << "no flag gets there without loss; the model needs fewer weights or "
            "coarser ones, which --lossy makes";
+}
+
+std::vector<ForgoneSaving> crimp::findForgoneSavings(const Compressor &result) {
+  const Budgets &budgets = result.getBudgets();
+  const int64_t flash = budgets.getFirmware().getFlashBytes(result.getAfter());
+  const int64_t worthSaying = std::max<int64_t>(1024, flash / 50);
+  auto isAtStake = [&](StringRef reason) {
+    int64_t bytes = 0;
+    for (const TensorRow &row : result.getBest().rows)
+      bytes += row.skipped == reason ? row.storedBytes : 0;
+    return bytes >= worthSaying;
+  };
+  std::vector<ForgoneSaving> savings;
+  if (budgets.target->engine != Engine::Tflm || budgets.options.lossy)
+    return savings;
+
+  ScopedDiagnosticHandler quiet(result.getInput().getLoc().getContext(),
+                                [](Diagnostic &) {});
+  // `flags` spells the looser options, given what they lead to.
+  auto consider = [&](function_ref<void(CompressOptions &)> loosen,
+                      function_ref<std::string(const ModelSummary &)> flags) {
+    CompressOptions looser = budgets.options;
+    loosen(looser);
+    FailureOr<Compressor> other = Compressor::run(result.getInput(), looser);
+    if (failed(other) || !other->getAfter().arena)
+      return;
+    const ModelSummary &after = other->getAfter();
+    FreeCode firmware = other->getBudgets().getFirmware();
+    if (int64_t saved = firmware.getFlashBytes(result.getAfter()) -
+                        firmware.getFlashBytes(after);
+        saved >= worthSaying)
+      savings.push_back({flags(after), after.fileBytes, saved,
+                         after.arena->required, after.slowdown.value_or(1)});
+  };
+  if (isAtStake(kSkippedForBudget) &&
+      budgets.options.maxArena != kUnlimitedArena)
+    consider([](CompressOptions &o) { o.maxArena = kUnlimitedArena; },
+             [](const ModelSummary &after) {
+               return "--max-arena=" + std::to_string(after.arena->required);
+             });
+  if (isAtStake(kSkippedForBudget) && budgets.options.maxSlowdown)
+    consider([](CompressOptions &o) { o.maxSlowdown.reset(); },
+             [](const ModelSummary &) { return "no --max-slowdown"; });
+  if (isAtStake(kSkippedForCode))
+    consider(
+        [](CompressOptions &o) {
+          o.firmwareHasDecode = o.firmwareHasConcatenation = true;
+        },
+        [](const ModelSummary &) {
+          return "--firmware-has=decode,concatenation";
+        });
+  return savings;
 }

@@ -13,6 +13,10 @@ void suggestRemedies(
     mlir::InFlightDiagnostic &error, const Compressor &result,
     llvm::function_ref<int64_t(const CompressOptions &)> reach);
 
+/// What `result` gives up to keep within its limits on arena and time, or to
+/// spare the firmware a kernel, where that is much.
+std::vector<ForgoneSaving> findForgoneSavings(const Compressor &result);
+
 } // namespace crimp
 
 #endif // CRIMP_LIB_DRIVER_LOSSLESS_REMEDIES_H

@@ -3,6 +3,8 @@
 #include "Lossy/LossySearch.h"
 
 #include "Kinds/ModelKind.h"
+#include "Lossy/Drift.h"
+#include "crimp/Dialect/Crimp/Internal/NegativeZeros.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -50,6 +52,19 @@ LogicalResult LossySearch::readSamples() {
   return success();
 }
 
+/// This changes no sum, so it comes before any loss that would.
+LogicalResult LossySearch::clearSigns() {
+  auto functions = llvm::to_vector(module->getOps<func::FuncOp>());
+  for (NegativeZeros zeros : findNegativeZeros(*module))
+    cleared.emplace(
+        llvm::find(functions, zeros.constant->getParentOfType<func::FuncOp>()) -
+            functions.begin(),
+        getRecord(zeros.constant).getIndex().value_or(-1));
+  return runPipeline(*module, [](OpPassManager &pm) {
+    pm.addPass(createClearNegativeZerosPass());
+  });
+}
+
 LogicalResult LossySearch::prepare() {
   const TargetInfo &target = *lossless.getBudgets().target;
   options.target = target.name;
@@ -69,6 +84,8 @@ LogicalResult LossySearch::prepare() {
            << (target.codecs.empty()
                    ? "; --target=" + usual.name.str() + " has codecs"
                    : "");
+  if (failed(clearSigns()))
+    return failure();
   methods.push_back(createPalettizer(*module));
   return input.getKind().addApproximations(
       methods, input, *module, calibration ? &*calibration : nullptr,
@@ -107,8 +124,10 @@ FailureOr<Trial> LossySearch::tryPrice(double logPrice) {
     for (const TensorRow &row : trial.compressor->getBest().rows)
       if (row.codec == "none" && trial.changed.count({row.subgraph, row.index}))
         exact.emplace(row.subgraph, row.index);
-    if (exact.size() == known)
+    if (exact.size() == known) {
+      trial.changed.insert(cleared.begin(), cleared.end());
       return trial;
+    }
   }
 }
 
@@ -185,6 +204,14 @@ LogicalResult LossySearch::refine(Trial &trial) {
 FailureOr<std::optional<Trial>> LossySearch::fitSize() {
   const int64_t budget = *options.maxSize;
   constexpr int steps = 16;
+  if (!cleared.empty()) {
+    Trial signsOnly{module->clone(), nullptr, std::nullopt, cleared,
+                    std::nullopt};
+    if (failed(compress(signsOnly)))
+      return failure();
+    if (signsOnly.size() <= budget)
+      return std::optional<Trial>(std::move(signsOnly));
+  }
   options.progress("Fitting the size", 0, steps);
   FailureOr<Trial> best = tryPrice(kHighestLogPrice);
   if (failed(best))
@@ -300,6 +327,8 @@ FailureOr<std::optional<Trial>> LossySearch::run(LossySummary &summary) {
   if (failed(refine(trial)) || failed(measure(trial)) ||
       (trial.fidelity && failed(judge(*trial.fidelity))))
     return failure();
+  if (!calibration)
+    warnOfLostLayers(*module, *trial.module, trial.changed);
   summary.changedTensors = int64_t(trial.changed.size());
   summary.fidelity = trial.fidelity;
   return result;

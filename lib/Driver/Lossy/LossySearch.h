@@ -38,6 +38,7 @@ private:
   mlir::LogicalResult readSamples();
   mlir::LogicalResult runReference();
   mlir::LogicalResult judge(const Fidelity &fidelity) const;
+  mlir::LogicalResult clearSigns();
   mlir::LogicalResult prepare();
   mlir::FailureOr<Trial> tryPrice(double logPrice);
   mlir::LogicalResult compress(Trial &trial);
@@ -55,6 +56,8 @@ private:
   std::optional<Predictions> reference;
   /// The input with plain constants and a target; each trial changes a clone.
   mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// Those whose -0.0 have become +0.0 in `module`.
+  TensorSet cleared;
   llvm::SmallVector<std::unique_ptr<Approximation>, 2> methods;
 };
 

@@ -107,11 +107,11 @@ std::vector<TensorRow> crimp::listTensors(ModuleOp module) {
   return rows;
 }
 
-ModelSummary crimp::summarize(const Model &model, const TargetInfo *target) {
+ModelSummary crimp::summarize(const Model &model, const Setting &setting) {
   ModelSummary summary;
   summary.path = model.getPath();
   summary.format = model.getFormat().name;
   summary.fileBytes = model.size();
-  model.getKind().summarize(model, target, summary);
+  model.getKind().summarize(model, setting, summary);
   return summary;
 }

@@ -4,18 +4,17 @@
 #define CRIMP_LIB_DRIVER_SUMMARY_SUMMARIZE_H
 
 #include "Model/Model.h"
+#include "Summary/Setting.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
-#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Report/Summary.h"
 
 namespace crimp {
 
-/// `target` is the one that the model is meant for; null if that is not known.
-ModelSummary summarize(const Model &model, const TargetInfo *target = nullptr);
+ModelSummary summarize(const Model &model, const Setting &setting = {});
 
 /// Says which runtimes load a TFLite model. Gives the arena and the time if
-/// TFLM is among them, or is what the model is `intended` for.
-void summarizeRuntimes(mlir::ModuleOp module, const TargetInfo *intended,
+/// TFLM is among them, or is what `setting` asks for.
+void summarizeRuntimes(mlir::ModuleOp module, const Setting &setting,
                        ModelSummary &summary);
 
 /// A row for each plain constant and each decoded tensor, by index.

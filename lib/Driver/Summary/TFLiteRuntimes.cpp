@@ -68,7 +68,7 @@ static std::vector<std::string> listRegistrations(ModuleOp module) {
   return {calls.begin(), calls.end()};
 }
 
-void crimp::summarizeRuntimes(ModuleOp module, const TargetInfo *intended,
+void crimp::summarizeRuntimes(ModuleOp module, const Setting &setting,
                               ModelSummary &summary) {
   bool hasCustomOperators = module
                                 .walk([](tfl::OperatorOp op) {
@@ -80,7 +80,8 @@ void crimp::summarizeRuntimes(ModuleOp module, const TargetInfo *intended,
   std::string proviso =
       hasCustomOperators ? ", given its custom operators" : "";
 
-  bool modelsTflm = intended && intended->engine == Engine::Tflm;
+  bool modelsTflm = setting.target ? setting.target->engine == Engine::Tflm
+                                   : setting.device != nullptr;
   for (const TargetInfo &target : listTargets()) {
     if (target.loads != Loads::TFLite)
       continue;
@@ -92,9 +93,18 @@ void crimp::summarizeRuntimes(ModuleOp module, const TargetInfo *intended,
          obstacle.value_or("")});
   }
   if (modelsTflm) {
-    tfl::TflmModel runtime(module);
+    tfl::TflmModel runtime(module, setting.device);
     summary.arena = summarizeArena(module, runtime.getLayout());
     summary.slowdown = runtime.getSlowdown();
     summary.registrations = listRegistrations(module);
+    const DeviceInfo::TflmCosts &costs = getTflmCosts(setting.device);
+    if (llvm::is_contained(summary.registrations, "AddDecode()"))
+      summary.decodeCodeBytes = costs.decodeCodeBytes;
+    if (llvm::is_contained(summary.registrations, "AddConcatenation()"))
+      summary.concatenationCodeBytes = costs.concatenationCodeBytes;
+    if (setting.device) {
+      summary.device = setting.device->name;
+      summary.arena->deviceTitle = setting.device->title;
+    }
   }
 }

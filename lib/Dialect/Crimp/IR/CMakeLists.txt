@@ -3,6 +3,7 @@ add_crimp_library(CrimpDialect
   CrimpAttrs.cpp
   CrimpOps.cpp
   DecodeRules.cpp
+  Devices.cpp
   Expansion.cpp
   Targets.cpp
   Tensors.cpp

@@ -2,6 +2,7 @@
 
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Dialect/Crimp/Internal/DeviceInfo.h"
 #include "crimp/Dialect/Crimp/Internal/Origins.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/Builders.h"
@@ -96,6 +97,11 @@ LogicalResult CrimpDialect::verifyOperationAttribute(Operation *op,
     return isa<ArrayAttr>(attribute.getValue())
                ? success()
                : op->emitError("'crimp.constants' must be an array");
+  if (attribute.getName() == kDeviceAttr)
+    return isa<ModuleOp>(op) && findDevice(cast<ModuleOp>(op))
+               ? success()
+               : op->emitError(
+                     "'crimp.device' must name a known device, on a module");
   if (attribute.getName() == kOriginsAttr)
     return isa<DenseI64ArrayAttr>(attribute.getValue())
                ? success()

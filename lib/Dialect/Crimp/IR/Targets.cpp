@@ -23,7 +23,8 @@ static TargetInfo describeTflm() {
                   /*lutPs=*/500,
                   /*huffmanPs=*/7000, /*prunePs=*/3000,
                   /*linkPs=*/5000};
-  target.readsWeightsEarly = true;
+  target.allowsCmsisNn = true;
+  target.stripsUnreadOperands = true;
   target.looser = "tflm-reference";
   return target;
 }
@@ -32,7 +33,7 @@ static TargetInfo describeTflmReference() {
   TargetInfo target = describeTflm();
   target.name = "tflm-reference";
   target.title = "TensorFlow Lite Micro, reference kernels";
-  target.readsWeightsEarly = false;
+  target.allowsCmsisNn = false;
   target.looser = "";
   return target;
 }
@@ -42,6 +43,15 @@ static TargetInfo describeLiteRt() {
   target.name = "litert";
   target.title = "LiteRT";
   target.engine = Engine::LiteRt;
+  target.needsEveryZeroPoint = true;
+  return target;
+}
+
+static TargetInfo describeTflmLegacy() {
+  TargetInfo target;
+  target.name = "tflm-legacy";
+  target.title = "older and vendors' copies of TensorFlow Lite Micro";
+  target.allowsCmsisNn = true;
   target.needsEveryZeroPoint = true;
   return target;
 }
@@ -82,9 +92,9 @@ static TargetInfo describeOwnRuntime() {
 }
 
 ArrayRef<TargetInfo> crimp::listTargets() {
-  static const TargetInfo targets[] = {describeTflm(), describeTflmReference(),
-                                       describeLiteRt(), describeExecuTorch(),
-                                       describeOwnRuntime()};
+  static const TargetInfo targets[] = {
+      describeTflm(),       describeTflmReference(), describeLiteRt(),
+      describeTflmLegacy(), describeExecuTorch(),    describeOwnRuntime()};
   return targets;
 }
 
@@ -129,7 +139,15 @@ bool crimp::runsOn(TargetAttr target, Engine engine) {
   return info && info->engine == engine;
 }
 
-TargetAttr TargetInfo::getAttr(MLIRContext *context) const {
+TargetAttr TargetInfo::getAttr(MLIRContext *context,
+                               const DeviceInfo *device) const {
+  Costs costs = this->costs;
+  if (device && device->tflm && engine == Engine::Tflm) {
+    costs.lutPs = std::lround(1000 * device->tflm->lut);
+    costs.huffmanPs = std::lround(1000 * device->tflm->huffman);
+    costs.prunePs = std::lround(1000 * device->tflm->prune);
+    costs.linkPs = std::lround(1000 * device->tflm->link);
+  }
   Builder b(context);
   return TargetAttr::get(
       context, b.getStringAttr(name),

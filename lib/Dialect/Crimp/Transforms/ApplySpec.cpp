@@ -1,6 +1,6 @@
 //===- ApplySpec.cpp - Take the plan from a YAML spec ---------------------===//
 
-#include "Aliases.h"
+#include "Candidate.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Codec/Lut.h"
 #include "crimp/Dialect/Crimp/IR/RuntimeModel.h"
@@ -223,7 +223,8 @@ private:
       if (entry.table)
         size->ancillary = 0;
       // The slices of one tensor share a table.
-      bool needsTable = info.sharesCodes() && !entry.table && *slice;
+      bool needsTable = info.sharesCodes() && !entry.table && *slice &&
+                        !entry.hasTablePerSlice;
       return make(*size, width, false, needsTable ? nextTable++ : entry.table);
     }
 
@@ -232,9 +233,18 @@ private:
       return refuse("axis {0} is out of range for rank {1}", entry.axis,
                     constant.getType().getRank());
     Expected<LutChoice> lut = chooseLut(entry, *view, target);
+    auto width = unsigned(entry.indexWidth);
+    // Each slice has its own table, which may need fewer bits than the whole.
+    if (!lut && *slice && entry.tables != SpecEntry::Tables::PerChannel &&
+        width == entry.indexWidth && target.supportsLutWidth(width))
+      if (auto size = llvm::expectedToOptional(
+              measureSlices(*view, {constant.getType().getDimSize(0), *slice},
+                            codec, {width, false}))) {
+        llvm::consumeError(lut.takeError());
+        return make(*size, width, false, std::nullopt);
+      }
     if (!lut)
       return lut.takeError();
-    auto width = unsigned(entry.indexWidth);
     if (width > lut->code.getMinWidth())
       at(emitWarning(module.getLoc()), entry.line)
           << "index_bitwidth " << width << " is more than the "

@@ -2,14 +2,18 @@ add_crimp_library(CrimpTransforms
   Aliases.cpp
   ApplySpec.cpp
   Candidate.cpp
+  ClearNegativeZeros.cpp
   DedupeBuffers.cpp
   Encode.cpp
   FoldDecodes.cpp
   InsertDecodes.cpp
+  Ladder.cpp
   Palettize.cpp
   Plan.cpp
   PruneBuffers.cpp
   Search.cpp
+  Selection.cpp
   SetTarget.cpp
+  SliceCodings.cpp
   LINK CrimpDialect CrimpSpec MLIRPass
 )

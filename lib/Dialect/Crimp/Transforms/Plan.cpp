@@ -2,6 +2,7 @@
 
 #include "Search.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Internal/SkipReasons.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/IR/Threading.h"
 
@@ -101,6 +102,9 @@ static std::vector<Candidate> collectCandidates(ModuleOp module,
       candidate.sliceableChannels =
           runtime.getSliceableChannels(*first->use_begin());
   }
+  parallelForEach(module.getContext(), candidates, [&](Candidate &candidate) {
+    candidate.addCodingsBySlice(buffers, target);
+  });
   return candidates;
 }
 
@@ -117,7 +121,7 @@ static void writePlans(ArrayRef<Candidate> candidates,
   for (auto [candidate, choice] : llvm::zip_equal(candidates, result.choices)) {
     if (!choice) {
       StringRef reason = couldShrink(candidate, target)
-                             ? "it does not fit the arena or time budget"
+                             ? StringRef(kSkippedForBudget)
                              : "no codec makes it smaller";
       for (ConstantOp constant : candidate.aliases.constants)
         skip(constant, reason);
@@ -149,7 +153,8 @@ struct Plan : crimp::impl::PlanPassBase<Plan> {
         collectCandidates(getOperation(), target, *runtime, skip);
     writePlans(candidates,
                searchPlan(candidates, target, *runtime,
-                          {maxArena, arenaShare, maxSlowdown}),
+                          {maxArena, arenaShare, maxSlowdown, slicingBytes,
+                           slack, rung}),
                target, skip);
   }
 };

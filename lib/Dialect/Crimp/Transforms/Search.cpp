@@ -1,238 +1,29 @@
 //===- Search.cpp - The smallest file within the budgets ------------------===//
 //
 // The reusable arena costs its peak, while permanent bytes and time add up. So
-// the search tries a range of caps on the peak. Under one cap each buffer takes
-// the fewest slices that fit, and buffers are admitted in order of the bytes
-// that they save for the budget that they use. The runtime's own planner is
-// then simulated to see whether the selection really fits. Where time
-// runs out, all this is tried again with wider, and so faster, Huffman roots.
+// the search makes a greedy selection under each of a range of caps on the
+// peak. Where time runs out, it does so again with wider, and so faster,
+// Huffman roots. The best of all these plans form a ladder, from which the
+// budget picks a rung.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Search.h"
 
+#include "Ladder.h"
 #include "crimp/Codec/TableSharing.h"
-#include "crimp/Dialect/Crimp/Transforms/Passes.h"
-#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <array>
+#include <map>
 
 using namespace mlir;
 using namespace crimp;
 
 /// From the smallest Huffman tables to the fastest that pay.
 constexpr std::array<unsigned, 6> kRootWidths = {0, 6, 8, 9, 10, 12};
-
-/// The ways to cut a candidate, from whole to many slices.
-static SmallVector<Slicing> getSlicings(const Candidate &candidate) {
-  SmallVector<Slicing> slicings = {Slicing()};
-  int64_t channels = candidate.sliceableChannels;
-  for (int64_t count = 2; count <= std::min<int64_t>(channels / 2, 256);
-       count += 1 + (count / 12)) {
-    int64_t slice = llvm::divideCeilSigned(channels, count);
-    if (slice != slicings.back().slice)
-      slicings.push_back({channels, slice});
-  }
-  return slicings;
-}
-
-namespace {
-/// What stays the same while caps and orders are tried.
-struct Problem {
-  ArrayRef<Candidate> candidates;
-  TargetAttr target;
-  const RuntimeModel &runtime;
-  Budgets budgets;
-  ArenaUse plainArena;
-  double spareNanoseconds;
-  std::vector<SmallVector<Slicing>> slicings;
-
-  /// These two follow the Huffman tables on offer.
-  std::vector<SmallVector<Coding, 4>> codings;
-  std::vector<int64_t> tableBytes;
-
-  double getArenaLimit(int64_t saving) const {
-    return double(budgets.maxArena) + (budgets.arenaShare * double(saving));
-  }
-};
-
-/// How one selection is made.
-struct Strategy {
-  int64_t peakCap = kUnlimitedArena;
-  /// The reusable arena that the budget must leave room for.
-  int64_t reusable = 0;
-  bool rankByTime = false;
-  bool avoidHuffman = false;
-};
-
-/// What admitting one candidate would change. A Huffman table is not counted.
-struct Move {
-  Choice choice;
-  int64_t saving = 0;
-  int64_t permanent = 0;
-  double nanoseconds = 0;
-  SmallVector<std::pair<DecodeSite, SiteCost>, 1> sites;
-};
-
-class Selection {
-public:
-  Selection(const Problem &problem, Strategy strategy,
-            const DenseSet<size_t> &bannedTables)
-      : problem(problem), strategy(strategy), bannedTables(bannedTables) {
-    result.choices.resize(problem.candidates.size());
-    result.saving = -problem.target.getCosts().getSetupBytes();
-
-    std::vector<std::pair<double, size_t>> order;
-    for (size_t index = 0; index < problem.candidates.size(); ++index) {
-      SmallVector<Move> moves = getMoves(index);
-      if (moves.empty())
-        continue;
-      const Move &best = moves.front();
-      double spent =
-          strategy.rankByTime ? best.nanoseconds : double(best.permanent);
-      order.emplace_back(-double(best.saving) / (1 + spent), index);
-    }
-    llvm::sort(order);
-    for (size_t index : llvm::make_second_range(order))
-      admit(index);
-  }
-
-  /// The tables whose members gain less from them than they cost.
-  SmallVector<size_t> getUnprofitableTables() const {
-    SmallVector<size_t> tables;
-    for (auto [table, worth] : tableWorth)
-      if (worth <= problem.tableBytes[table])
-        tables.push_back(table);
-    return tables;
-  }
-
-  ArenaUse simulate() const {
-    SmallVector<DecodeSite> all;
-    for (const auto &[site, cost] : llvm::make_second_range(sites))
-      all.push_back(site);
-    return problem.runtime.simulate(all);
-  }
-
-  SearchResult result;
-  bool ranOutOfTime = false;
-
-private:
-  /// The move for one coding and slicing; nothing if it passes the cap.
-  std::optional<Move> tryMove(const Candidate &candidate, Choice choice) const {
-    CostsAttr costs = problem.target.getCosts();
-    int64_t pieces = choice.slicing.getCount();
-    Move move{choice,
-              candidate.getSaving(choice.coding, pieces, problem.target),
-              0,
-              0,
-              {}};
-    DenseMap<Operation *, size_t> touched;
-    for (Candidate::Read read : candidate.reads) {
-      auto [place, isNew] =
-          touched.try_emplace(read.consumer, move.sites.size());
-      if (isNew)
-        move.sites.push_back(sites.lookup(read.consumer));
-      auto &[site, cost] = move.sites[place->second];
-      if (site.tensors.empty())
-        move.saving -= pieces * costs.getDecodeBytes();
-      else if (pieces > 1 || site.slicing.getCount() > 1)
-        return std::nullopt;
-      site.consumer = read.consumer;
-      site.tensors.push_back({read.constant, choice.coding.codec,
-                              choice.coding.width, choice.coding.table});
-      site.slicing = choice.slicing;
-
-      SiteCost before = std::exchange(cost, problem.runtime.getCost(site));
-      if (cost.peakBytes > strategy.peakCap)
-        return std::nullopt;
-      move.saving -= cost.fileBytes - before.fileBytes;
-      move.permanent += cost.permanentBytes - before.permanentBytes;
-      move.nanoseconds +=
-          cost.nanoseconds - before.nanoseconds +
-          costs.getDecodeNanoseconds(choice.coding.codec,
-                                     read.constant.getType().getNumElements(),
-                                     choice.coding.links);
-    }
-    return move;
-  }
-
-  /// The moves that save bytes, the best first.
-  SmallVector<Move> getMoves(size_t index) const {
-    const Candidate &candidate = problem.candidates[index];
-    SmallVector<Move> moves;
-    ArrayRef<Slicing> slicings = problem.slicings[index];
-    for (const Coding &coding : problem.codings[index]) {
-      if (coding.table &&
-          (strategy.avoidHuffman || bannedTables.contains(*coding.table)))
-        continue;
-      // The peak does not depend on the codec, so a misfit is dropped for all.
-      for (; !slicings.empty(); slicings = slicings.drop_front()) {
-        if (std::optional<Move> move =
-                tryMove(candidate, {coding, slicings.front()})) {
-          if (move->saving > 0)
-            moves.push_back(std::move(*move));
-          break;
-        }
-      }
-    }
-    llvm::stable_sort(moves, [](const Move &a, const Move &b) {
-      return a.saving > b.saving;
-    });
-    return moves;
-  }
-
-  int64_t getUnpaidTableBytes(const Move &move) const {
-    std::optional<size_t> table = move.choice.coding.table;
-    return table && !tableWorth.contains(*table) ? problem.tableBytes[*table]
-                                                 : 0;
-  }
-
-  bool isTooSlow(const Move &move) const {
-    return nanoseconds + move.nanoseconds > problem.spareNanoseconds;
-  }
-
-  bool isAffordable(const Move &move) const {
-    if (isTooSlow(move))
-      return false;
-    // A move that earns more budget than it uses is always welcome.
-    if (double(move.permanent) <=
-        problem.budgets.arenaShare * double(move.saving))
-      return true;
-    int64_t arena = problem.plainArena.permanent + permanent + move.permanent +
-                    strategy.reusable;
-    return double(arena) <= problem.getArenaLimit(result.saving + move.saving -
-                                                  getUnpaidTableBytes(move));
-  }
-
-  void admit(size_t index) {
-    SmallVector<Move> moves = getMoves(index);
-    ranOutOfTime |= !moves.empty() && isTooSlow(moves.front());
-    llvm::erase_if(moves,
-                   [&](const Move &move) { return !isAffordable(move); });
-    if (moves.empty())
-      return;
-    Move &move = moves.front();
-    result.choices[index] = move.choice;
-    result.saving += move.saving - getUnpaidTableBytes(move);
-    permanent += move.permanent;
-    nanoseconds += move.nanoseconds;
-    if (std::optional<size_t> table = move.choice.coding.table)
-      tableWorth[*table] +=
-          move.saving - (moves.size() > 1 ? moves[1].saving : 0);
-    for (auto &site : move.sites)
-      sites[site.first.consumer] = std::move(site);
-  }
-
-  const Problem &problem;
-  Strategy strategy;
-  const DenseSet<size_t> &bannedTables;
-  llvm::MapVector<Operation *, std::pair<DecodeSite, SiteCost>> sites;
-  /// What the members of each table in use save over their next best coding.
-  llvm::MapVector<size_t, int64_t> tableWorth;
-  int64_t permanent = 0;
-  double nanoseconds = 0;
-};
-} // namespace
+/// A share of the time is worth this much of the same share of the bytes.
+constexpr double kWorthOfTime = 0.02;
 
 /// Builds Huffman codes that the candidates `members` share.
 static std::vector<SharedCode> buildCodes(const Problem &problem,
@@ -288,23 +79,48 @@ static void offerTables(Problem &problem, MutableArrayRef<SharedCode> codes,
   }
 }
 
+/// Tables are built for all tensors first, then again for those that used one.
+static std::vector<SharedCode> chooseCodes(Problem &problem) {
+  SmallVector<size_t> members;
+  for (auto [index, candidate] : llvm::enumerate(problem.candidates))
+    if (candidate.histogram)
+      members.push_back(index);
+
+  llvm::SaveAndRestore unhurried(problem.spareNanoseconds,
+                                 std::numeric_limits<double>::infinity());
+  std::vector<SharedCode> best;
+  int64_t mostSaved = INT64_MIN;
+  for (int round = 0; round < 3; ++round) {
+    std::vector<SharedCode> codes = buildCodes(problem, members);
+    offerTables(problem, codes, 0);
+    Selection selection =
+        Selection::make(problem, {kUnlimitedArena, /*slices=*/false});
+    if (int64_t saving =
+            selection.steps.empty() ? 0 : selection.steps.back().saving;
+        saving > mostSaved)
+      std::tie(mostSaved, best) = std::pair(saving, std::move(codes));
+
+    SmallVector<size_t> users;
+    for (const Selection::Step &step : selection.steps)
+      if (step.choice.coding.table)
+        users.push_back(step.candidate);
+    llvm::sort(users);
+    if (users == members || users.empty())
+      break;
+    members = std::move(users);
+  }
+  return best;
+}
+
 /// The peaks that some choice would reach, thinned out for a large model.
 static std::vector<int64_t> getPeakCaps(const Problem &problem) {
-  if (problem.budgets.maxArena >= kUnlimitedArena)
+  if (problem.budgets.maxArena >= kUnlimitedArena && problem.budgets.slack == 0)
     return {kUnlimitedArena};
-
-  int64_t plainBytes = 0;
-  for (const Candidate &candidate : problem.candidates)
-    plainBytes += candidate.plainBytes;
-  double highest =
-      problem.getArenaLimit(plainBytes) - double(problem.plainArena.permanent);
 
   std::vector<int64_t> peaks = {problem.plainArena.reusable};
   DenseMap<Operation *, DecodeSite> everything;
   auto offer = [&](const DecodeSite &site) {
-    int64_t peak = problem.runtime.getCost(site).peakBytes;
-    if (double(peak) <= highest)
-      peaks.push_back(peak);
+    peaks.push_back(problem.runtime.getCost(site).peakBytes);
   };
   for (auto [candidate, slicings] :
        llvm::zip_equal(problem.candidates, problem.slicings)) {
@@ -331,100 +147,139 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   peaks.erase(llvm::unique(peaks), peaks.end());
 
   size_t count = std::clamp<size_t>(8192 / problem.candidates.size(), 4, 128);
-  if (peaks.size() > count) {
+  const bool isThinned = peaks.size() > count;
+  if (isThinned) {
     for (size_t i = 0; i < count; ++i)
       peaks[i] = peaks[(i * (peaks.size() - 1)) / (count - 1)];
     peaks.resize(count);
   }
   peaks.push_back(problem.plainArena.reusable);
+  peaks.push_back(kUnlimitedArena);
+  // With no slack, the last byte counts for more than a fixed ladder does.
+  if (problem.budgets.slack == 0 && isThinned)
+    peaks.push_back(problem.budgets.maxArena - problem.plainArena.permanent);
   return peaks;
 }
 
-/// Replaces `best` if `strategy` saves more within the budgets. Returns
-/// whether time kept it from saving more.
-static bool tryStrategy(const Problem &problem, Strategy strategy,
-                        SearchResult &best) {
-  // The reusable arena is only known once a selection exists, so start by
-  // hoping for no growth, and make room for what the simulation then shows.
-  strategy.reusable = problem.plainArena.reusable;
-  DenseSet<size_t> bannedTables;
+/// Adds a selection for every cap and order. Returns whether time was short in
+/// any.
+static bool select(const Problem &problem, ArrayRef<int64_t> caps,
+                   std::vector<Selection> &selections) {
+  SmallVector<Strategy> strategies;
+  for (int64_t cap : caps) {
+    strategies.push_back({cap, /*slices=*/true});
+    if (problem.budgets.maxSlowdown > 0)
+      for (bool avoidHuffman : {false, true})
+        strategies.push_back(
+            {cap, /*slices=*/true, /*rankByTime=*/true, avoidHuffman});
+  }
   bool ranOutOfTime = false;
-  for (int attempt = 0; attempt < 6; ++attempt) {
-    Selection selection(problem, strategy, bannedTables);
-    ranOutOfTime |= selection.ranOutOfTime;
-    SmallVector<size_t> unprofitable = selection.getUnprofitableTables();
-    bannedTables.insert_range(unprofitable);
-    if (selection.result.saving > best.saving) {
-      ArenaUse arena = selection.simulate();
-      // A share of the saving limits growth; a fixed budget must really load.
-      int64_t needed = problem.budgets.arenaShare > 0 ? arena.getTotal()
-                                                      : arena.getRequired();
-      if (double(needed) <= problem.getArenaLimit(selection.result.saving)) {
-        best = std::move(selection.result);
-      } else {
-        strategy.reusable =
-            std::max(needed - arena.permanent, strategy.reusable + 64);
-        continue;
-      }
-    }
-    if (unprofitable.empty())
-      break;
+  for (Strategy strategy : strategies) {
+    const Selection &made =
+        selections.emplace_back(Selection::make(problem, strategy));
+    ranOutOfTime |= made.ranOutOfTime;
+    // Slices cost code, and may take far more arena than they seem to.
+    strategy.slices = false;
+    if (!made.steps.empty() && made.steps.back().hasSlices)
+      selections.push_back(Selection::make(problem, strategy));
   }
   return ranOutOfTime;
 }
 
-/// Tries every cap. Returns whether time was short under any.
-static bool tryCaps(const Problem &problem, ArrayRef<int64_t> caps,
-                    SearchResult &best) {
-  bool ranOutOfTime = false;
-  for (int64_t cap : caps) {
-    ranOutOfTime |= tryStrategy(problem, {cap, 0, false, false}, best);
-    if (problem.budgets.maxSlowdown > 0)
-      for (bool avoidHuffman : {false, true})
-        tryStrategy(problem, {cap, 0, true, avoidHuffman}, best);
+/// Gives each table of `result` a wider root where few bytes buy much time.
+static void widenRoots(const Problem &problem, double decodeNanoseconds,
+                       SearchResult &result) {
+  std::map<size_t, SmallVector<size_t>> usersOfTable;
+  for (auto [index, choice] : llvm::enumerate(result.choices))
+    if (choice && choice->coding.table)
+      usersOfTable[*choice->coding.table].push_back(index);
+
+  const auto stored = double(getStoredBytes(problem, result.saving));
+  const double bytesPerLink =
+      kWorthOfTime * stored *
+      (double(problem.target.getCosts().getLinkPs()) / 1000) /
+      (problem.runtime.getPlainNanoseconds() + decodeNanoseconds + 1);
+  double spareBytes = problem.budgets.slack * stored;
+  for (ArrayRef<size_t> users : llvm::make_second_range(usersOfTable)) {
+    Histogram sum;
+    for (size_t user : users)
+      sum += *problem.candidates[user].histogram;
+    // The bytes that a root takes, and those with the links priced in.
+    auto measure = [&](unsigned rootWidth) {
+      HuffmanCode code(sum, rootWidth);
+      LinkEstimate estimate(code.encodeAncillary());
+      auto bytes = double(code.getAncillarySize());
+      double links = 0;
+      for (size_t user : users) {
+        const Candidate &candidate = problem.candidates[user];
+        size_t stream = candidate.getHuffmanCoding(code, 0)->size.stream;
+        bytes += double(stream);
+        links += double(candidate.reads.size()) *
+                 estimate.count(stream, candidate.symbols.layout.elementCount);
+      }
+      return std::pair(bytes, bytes + (bytesPerLink * links));
+    };
+
+    unsigned chosen = result.choices[users.front()]->coding.width;
+    auto [narrowBytes, least] = measure(chosen);
+    double spent = 0;
+    for (unsigned rootWidth : kRootWidths) {
+      if (rootWidth <= chosen)
+        continue;
+      auto [bytes, cost] = measure(rootWidth);
+      if (bytes - narrowBytes > spareBytes)
+        break;
+      if (cost < least)
+        std::tie(least, chosen, spent) =
+            std::tuple(cost, rootWidth, bytes - narrowBytes);
+    }
+    spareBytes -= spent;
+    for (size_t user : users)
+      result.choices[user]->coding.width = chosen;
   }
-  return ranOutOfTime;
 }
 
 SearchResult crimp::searchPlan(ArrayRef<Candidate> candidates,
                                TargetAttr target, const RuntimeModel &runtime,
                                const Budgets &budgets) {
-  SearchResult best;
-  best.choices.resize(candidates.size());
+  SearchResult result;
+  result.choices.resize(candidates.size());
   if (candidates.empty())
-    return best;
+    return result;
 
-  bool limitsTime = budgets.maxSlowdown > 0;
   double spareNanoseconds =
-      limitsTime ? (budgets.maxSlowdown - 1) * runtime.getPlainNanoseconds()
-                 : std::numeric_limits<double>::infinity();
+      budgets.maxSlowdown > 0
+          ? (budgets.maxSlowdown - 1) * runtime.getPlainNanoseconds()
+          : std::numeric_limits<double>::infinity();
   Problem problem{
       candidates,       target, runtime, budgets, runtime.simulate({}),
       spareNanoseconds, {},     {},      {}};
-  SmallVector<size_t> members;
-  for (auto [index, candidate] : llvm::enumerate(candidates)) {
-    problem.slicings.push_back(getSlicings(candidate));
-    if (candidate.histogram)
-      members.push_back(index);
-  }
+  for (const Candidate &candidate : candidates)
+    problem.slicings.push_back(candidate.getSlicings());
 
-  // Tables are built for all tensors first, then again for those that used one.
+  std::vector<SharedCode> codes = chooseCodes(problem);
   std::vector<int64_t> caps = getPeakCaps(problem);
-  for (int round = 0; round < 3; ++round) {
-    std::vector<SharedCode> codes = buildCodes(problem, members);
-    for (unsigned rootWidth : kRootWidths) {
-      offerTables(problem, codes, rootWidth);
-      if (!tryCaps(problem, caps, best) || codes.empty())
-        break;
-    }
-
-    SmallVector<size_t> users;
-    for (auto [index, choice] : llvm::enumerate(best.choices))
-      if (choice && choice->coding.table)
-        users.push_back(index);
-    if (users == members || users.empty())
+  std::vector<Selection> selections;
+  for (unsigned rootWidth : kRootWidths) {
+    offerTables(problem, codes, rootWidth);
+    if (!select(problem, caps, selections) || codes.empty())
       break;
-    members = std::move(users);
   }
-  return best;
+
+  std::vector<Rung> ladder = buildLadder(problem, selections);
+  llvm::erase_if(ladder, [&](const Rung &rung) {
+    return double(rung.arenaBytes) >
+           double(budgets.maxArena) +
+               (budgets.arenaShare * double(rung.steps.back().saving));
+  });
+  if (budgets.rung >= ladder.size())
+    return result;
+  ArrayRef<Selection::Step> steps =
+      ladder[ladder.size() - 1 - budgets.rung].steps;
+  for (const Selection::Step &step : steps)
+    result.choices[step.candidate] = step.choice;
+  result.saving = steps.back().saving;
+  if (budgets.slack > 0)
+    widenRoots(problem, steps.back().nanoseconds, result);
+  return result;
 }

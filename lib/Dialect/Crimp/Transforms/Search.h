@@ -14,6 +14,10 @@ struct Budgets {
   double arenaShare = 0;
   /// 0 for no limit.
   double maxSlowdown = 0;
+  /// These are as the options of crimp-plan.
+  int64_t slicingBytes = 0;
+  double slack = 0;
+  unsigned rung = 0;
 };
 
 struct Choice {

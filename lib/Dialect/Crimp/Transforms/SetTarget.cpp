@@ -1,5 +1,6 @@
 //===- SetTarget.cpp - Put a preset target on the module ------------------===//
 
+#include "crimp/Dialect/Crimp/Internal/DeviceInfo.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 
@@ -47,6 +48,18 @@ struct SetTarget : crimp::impl::SetTargetPassBase<SetTarget> {
         emitError(module.getLoc()) << "unknown codec '" << codec << "'";
         return signalPassFailure();
       }
+    }
+
+    module->removeAttr(kDeviceAttr);
+    if (!device.empty()) {
+      const DeviceInfo *known = findDevice(device);
+      if (!known) {
+        emitError(module.getLoc())
+            << "unknown device '" << device.getValue() << "'";
+        return signalPassFailure();
+      }
+      module->setAttr(kDeviceAttr, StringAttr::get(&getContext(), device));
+      target = findTarget(target)->getAttr(&getContext(), known);
     }
 
     SmallVector<Attribute> kept;

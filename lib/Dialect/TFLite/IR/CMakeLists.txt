@@ -1,6 +1,8 @@
 add_crimp_library(CrimpTFLiteDialect
   Equivalence.cpp
+  Hazards.cpp
   KernelCosts.cpp
+  OfflinePlan.cpp
   OperandRules.cpp
   Runtimes.cpp
   TFLiteOps.cpp

@@ -3,6 +3,7 @@
 #include "crimp/Dialect/TFLite/IR/Equivalence.h"
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/TFLite/Internal/OfflinePlan.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -202,6 +203,11 @@ Error tfl::checkEquivalent(ModuleOp a, ModuleOp b) {
     if (Error error = SubgraphComparer(x, y, buffersA, buffersB).run())
       return llvm::createStringError("subgraph " + Twine(index) + ": " +
                                      toString(std::move(error)));
+
+  // Two plans were compared above. One alone must be sound.
+  if (hasOfflinePlan(a) != hasOfflinePlan(b))
+    if (Error error = checkOfflinePlan(hasOfflinePlan(a) ? a : b))
+      return error;
 
   Fields first = getFields(getModel(a));
   Fields second = getFields(getModel(b));

@@ -44,8 +44,10 @@ int64_t tfl::getArenaBytes(Value tensor) {
   Type element = type.getElementType();
   if (isa<ElementType>(element))
     element = IntegerType::get(type.getContext(), 32);
+  // Where the size overflows, it must still count as more than any budget.
+  constexpr int64_t tooMany = int64_t{1} << 40;
   return alignInArena(
-      getByteSize(RankedTensorType::get(shape, element)).value_or(0));
+      getByteSize(RankedTensorType::get(shape, element)).value_or(tooMany));
 }
 
 static int64_t getFixedBytes(StringRef code) {

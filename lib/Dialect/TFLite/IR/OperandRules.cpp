@@ -56,7 +56,7 @@ std::optional<std::string> OperatorOp::whyNotDecodable(OpOperand &operand,
     return llvm::formatv("input {0} of {1} must stay a plain constant",
                          position, getCode());
   if (const TargetInfo *info = findTarget(target);
-      isTflm(target) && !info->readsWeightsEarly)
+      isTflm(target) && !info->allowsCmsisNn)
     return std::nullopt;
   return llvm::formatv("CMSIS-NN needs the weights of {0} plain; with the "
                        "reference kernels, use --target=tflm-reference",

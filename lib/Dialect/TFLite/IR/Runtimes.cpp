@@ -2,6 +2,8 @@
 
 #include "crimp/Dialect/TFLite/IR/Runtimes.h"
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Dialect/TFLite/Internal/Hazards.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -9,6 +11,10 @@ using namespace crimp;
 using namespace crimp::tfl;
 
 using Obstacle = std::optional<std::string>;
+
+constexpr const char *kQuantizeFully =
+    "; convert the model again, to int8 with a representative dataset or to "
+    "plain float32";
 
 const TflmKernel *tfl::findTflmKernel(StringRef code) {
   static constexpr TflmKernel kernels[] = {
@@ -38,11 +44,12 @@ static Obstacle findUnsupportedType(OperatorOp op) {
              "LOGISTIC", "TANH", "MEAN", "CONCATENATION", "PAD", "RELU",
              "RELU6", "RESIZE_BILINEAR", "PRELU", "HARD_SWISH", "LEAKY_RELU"});
   if ((hasWeights || isArithmetic) && isUint8(input))
-    return "the runtime has no uint8 " + op.getCode().str();
+    return "the runtime has no uint8 " + op.getCode().str() + kQuantizeFully;
   if (hasWeights && input && weights && input.isF32() && !weights.isF32())
-    return "the runtime has no hybrid " + op.getCode().str();
+    return "the runtime has no hybrid " + op.getCode().str() + kQuantizeFully;
   if (op.is({"DEQUANTIZE"}) && input && input.isF16())
-    return "the runtime has no float16 DEQUANTIZE";
+    return std::string("the runtime has no float16 DEQUANTIZE") +
+           kQuantizeFully;
   if (op.is({"FLOOR_MOD", "FLOOR_DIV"}) && input && !input.isF32())
     return "the runtime has no integer " + op.getCode().str();
   return std::nullopt;
@@ -50,7 +57,8 @@ static Obstacle findUnsupportedType(OperatorOp op) {
 
 static Obstacle findTflmObstacle(Operation *op) {
   if (isa<BufferOp>(op) && op->hasAttr(kOutsideAttr))
-    return "the runtime does not read buffers that lie after the FlatBuffer";
+    return "the runtime does not read buffers that lie after the FlatBuffer; "
+           "crimp compress --target=tflm moves them inside";
   if (isa<ConstantOp, TensorOp>(op)) {
     Fields fields = getFields(op->getResult(0));
     if (fields.has("sparsity") || fields.has("external_buffer") ||
@@ -58,7 +66,8 @@ static Obstacle findTflmObstacle(Operation *op) {
       return "the runtime does not read sparse, block-wise or external "
              "tensors, such "
              "as " +
-             describeTensor(op->getResult(0));
+             describeTensor(op->getResult(0)) +
+             "; convert the model again without them";
   }
   auto operatorOp = dyn_cast<OperatorOp>(op);
   if (!operatorOp)
@@ -69,7 +78,8 @@ static Obstacle findTflmObstacle(Operation *op) {
                                code == "edgetpu-custom-op"
                          : !findTflmKernel(code);
   if (needsLiteRt)
-    return "the runtime has no " + code.str();
+    return "the runtime has no " + code.str() +
+           "; build the model from other operators";
   return findUnsupportedType(operatorOp);
 }
 
@@ -95,6 +105,44 @@ bool tfl::isStrippedForTflm(ModuleOp module) {
   return module.walk(visit).wasInterrupted();
 }
 
+/// What the reference kernels take and CMSIS-NN's refuse.
+static Obstacle findCmsisNnObstacle(OperatorOp op) {
+  constexpr const char *cure = "; build that kernel from the reference "
+                               "sources, and use --target=tflm-reference";
+  auto weights = op.getInput(1);
+  if (!op.getInput(0) || !weights)
+    return std::nullopt;
+  if (op.is({"FULLY_CONNECTED"}) &&
+      getElementType(op.getInput(0)).isInteger(16) &&
+      getQuantization(weights).getVector<float>("scale").size() > 1)
+    return std::string("CMSIS-NN has no per-channel int16 FULLY_CONNECTED") +
+           cure;
+  if (op.is({"BATCH_MATMUL"}) && std::max(op.getInput(0).getType().getRank(),
+                                          weights.getType().getRank()) > 4)
+    return std::string("CMSIS-NN has no BATCH_MATMUL above rank 4") + cure;
+  return std::nullopt;
+}
+
+static Obstacle findCutZeroPoints(Operation *op) {
+  Fields quantization =
+      isa<ConstantOp>(op) ? getQuantization(op->getResult(0)) : Fields();
+  size_t scales = quantization.getVector<float>("scale").size();
+  if (scales > 1 &&
+      quantization.getVector<int64_t>("zero_point").size() != scales)
+    return "the runtime needs a zero point for each scale";
+  return std::nullopt;
+}
+
+/// The same for TFLM's older and vendors' kernels, some of which also read the
+/// quantization of a bias.
+static Obstacle findStrippedForOldKernels(OperatorOp op) {
+  auto bias = op.getInput(2);
+  if (op.is({"CONV_2D", "DEPTHWISE_CONV_2D"}) && bias &&
+      getElementType(bias).isInteger() && !getQuantization(bias).has("scale"))
+    return "some need the quantization of each bias";
+  return findStrippedOperand(op);
+}
+
 static Obstacle findLiteRtObstacle(Operation *op) {
   if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
     if (operatorOp.getCustom() && operatorOp.getCode() == "ethos-u")
@@ -105,9 +153,6 @@ static Obstacle findLiteRtObstacle(Operation *op) {
     return std::nullopt;
   Fields quantization = getQuantization(op->getResult(0));
   size_t scales = quantization.getVector<float>("scale").size();
-  if (scales > 1 &&
-      quantization.getVector<int64_t>("zero_point").size() != scales)
-    return "the runtime needs a zero point for each scale";
   int64_t rank = cast<ConstantOp>(op).getType().getRank();
   if (scales > 0 && rank > 0 &&
       quantization.getInt("quantized_dimension") >= rank)
@@ -116,15 +161,33 @@ static Obstacle findLiteRtObstacle(Operation *op) {
   return std::nullopt;
 }
 
+static Obstacle findObstacle(Operation *op, const TargetInfo &target) {
+  Obstacle obstacle =
+      target.needsEveryZeroPoint ? findCutZeroPoints(op) : std::nullopt;
+  if (obstacle || target.engine != Engine::Tflm)
+    return obstacle ? obstacle : findLiteRtObstacle(op);
+  obstacle = findTflmObstacle(op);
+  auto operatorOp = dyn_cast<OperatorOp>(op);
+  if (!obstacle && operatorOp && target.allowsCmsisNn)
+    obstacle = findCmsisNnObstacle(operatorOp);
+  if (!obstacle && operatorOp && !target.stripsUnreadOperands)
+    obstacle = findStrippedForOldKernels(operatorOp);
+  return obstacle;
+}
+
 std::optional<std::string> tfl::whyNotLoadable(ModuleOp module,
                                                TargetAttr target) {
   if (module.getOps<func::FuncOp>().empty())
     return "the model has no subgraph";
-  if (!isTflm(target) && hasDecodes(module))
+  const TargetInfo &info =
+      isTflm(target) ? *findTarget(target) : getDefaultTarget(Engine::LiteRt);
+  if (info.codecs.empty() && hasDecodes(module))
     return "the runtime has no DECODE";
+  if (Value tensor = isTflm(target) ? findOversizedTensor(module) : nullptr)
+    return describeTensor(tensor) + " takes 2 GiB or more; check its shape";
   Obstacle obstacle;
   module.walk([&](Operation *op) {
-    obstacle = isTflm(target) ? findTflmObstacle(op) : findLiteRtObstacle(op);
+    obstacle = findObstacle(op, info);
     return obstacle ? WalkResult::interrupt() : WalkResult::advance();
   });
   if (!obstacle)

@@ -23,10 +23,13 @@ static int64_t getFullRecordBytes(Value tensor) {
   return 64 + (scales ? 24 + int64_t(llvm::alignTo(4 + (4 * scales), 8)) : 0);
 }
 
-TflmModel::TflmModel(ModuleOp module)
-    : module(module), costs(getDefaultTarget(Engine::Tflm)
-                                .getAttr(module.getContext())
-                                .getCosts()),
+TflmModel::TflmModel(ModuleOp module) : TflmModel(module, findDevice(module)) {}
+
+TflmModel::TflmModel(ModuleOp module, const DeviceInfo *device)
+    : module(module), device(device),
+      costs(getDefaultTarget(Engine::Tflm)
+                .getAttr(module.getContext(), device)
+                .getCosts()),
       permanentBytes(kInterpreterBytes) {
   BufferTable buffers(module);
   for (auto function : module.getOps<func::FuncOp>()) {

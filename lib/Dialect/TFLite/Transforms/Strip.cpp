@@ -1,5 +1,6 @@
 //===- Strip.cpp - Drop fields that are never read ------------------------===//
 
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -36,7 +37,11 @@ public:
   Stripper(ModuleOp module, StripLevel level)
       : module(module), context(module.getContext()),
         all(level == StripLevel::All),
-        tflm(isTflm(TargetAttr::lookup(module))) {}
+        tflm(isTflm(TargetAttr::lookup(module))) {
+    const TargetInfo *target = findTarget(TargetAttr::lookup(module));
+    stripsOperands = target && target->stripsUnreadOperands;
+    cutsZeroPoints = tflm && !target->needsEveryZeroPoint;
+  }
 
   void run() {
     if (ModelOp model = getModel(module))
@@ -54,7 +59,7 @@ private:
     Fields fields = getFields(model).erase("description");
     if (all) {
       stripMetadata(fields);
-      if (tflm)
+      if (stripsOperands)
         stripVersions(fields);
       // LiteRT reaches any subgraph but the first only through a signature.
       auto isFirst = [](const Fields &signature) {
@@ -124,7 +129,7 @@ private:
   void stripOperator(OperatorOp op) {
     Fields fields = getFields(op).erase("debug_metadata_index");
     SmallVector<Value> dropped;
-    if (tflm) {
+    if (stripsOperands) {
       fields.erase("mutating_variable_inputs");
       if (hasFixedReshape(op)) {
         fields.erase("builtin_options", "builtin_options_type");
@@ -164,11 +169,11 @@ private:
     Fields quantization = fields.getTable("quantization").erase("min", "max");
     ArrayRef<int64_t> zeroPoints =
         quantization.getVector<int64_t>("zero_point");
-    if (tflm && zeroPoints.size() > 1 && llvm::all_equal(zeroPoints))
+    if (cutsZeroPoints && zeroPoints.size() > 1 && llvm::all_equal(zeroPoints))
       quantization.setVector(context, "zero_point", zeroPoints.take_front());
     bool isUnused = quantization.getVector<float>("scale").empty() &&
                     zeroPoints.empty() && !quantization.has("details");
-    if (isUnused || (all && tflm && isOnlyConvolutionBias(tensor)))
+    if (isUnused || (all && stripsOperands && isOnlyConvolutionBias(tensor)))
       fields.erase("quantization");
     else
       fields.set("quantization", quantization.getAttr(context));
@@ -183,6 +188,8 @@ private:
   MLIRContext *context;
   bool all;
   bool tflm;
+  bool stripsOperands;
+  bool cutsZeroPoints;
   DenseSet<std::pair<int64_t, int64_t>> inSignature;
 };
 

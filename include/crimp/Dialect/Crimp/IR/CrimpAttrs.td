@@ -22,6 +22,7 @@ def Crimp_Dialect : Dialect {
     | Attribute | On | Holds |
     |---|---|---|
     | `crimp.target` | The module | A `#crimp.target` |
+    | `crimp.device` | The module | The name of the processor that costs are modelled for |
     | `crimp.segment_alignment` | The module | The alignment of each segment of the file |
     | `crimp.record` | An argument or a result | Its `#crimp.record` |
     | `crimp.origins` | A constant | Numbers that passes hand on to each constant that they make from it |

@@ -8,6 +8,7 @@
 #define CRIMP_DIALECT_CRIMP_INTERNAL_TARGETINFO_H
 
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Dialect/Crimp/Internal/DeviceInfo.h"
 
 namespace crimp {
 
@@ -47,15 +48,20 @@ struct TargetInfo {
   bool byteTables = false;
   Costs costs;
 
-  /// Whether some kernels read their weights while the model loads, which is
-  /// before any decode has run.
-  bool readsWeightsEarly = false;
+  /// CMSIS-NN reads some weights while the model loads, which is before any
+  /// decode has run, and lacks a few kernels.
+  bool allowsCmsisNn = false;
+  /// Whether operands, options and quantization that today's kernels never read
+  /// may go.
+  bool stripsUnreadOperands = false;
   /// Whether a tensor needs a zero point for each scale, even if all are equal.
   bool needsEveryZeroPoint = false;
   /// The target to suggest where this one does not shrink a model enough.
   llvm::StringRef looser;
 
-  TargetAttr getAttr(mlir::MLIRContext *context) const;
+  /// On a `device`, an instruction counts as a nanosecond.
+  TargetAttr getAttr(mlir::MLIRContext *context,
+                     const DeviceInfo *device = nullptr) const;
 };
 
 llvm::ArrayRef<TargetInfo> listTargets();

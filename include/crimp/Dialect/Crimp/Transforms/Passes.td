@@ -20,6 +20,8 @@ def SetTargetPass : Crimp_Pass<"set-target"> {
            "The preset, as for --target">,
     ListOption<"codecs", "codecs", "std::string",
                "Keep only these of the preset's codecs, or 'none'">,
+    Option<"device", "device", "std::string", [{""}],
+           "Model memory and time for this processor, not for the host">,
   ];
 }
 
@@ -38,6 +40,15 @@ def PalettizePass : Crimp_Pass<"palettize"> {
   ];
 }
 
+def ClearNegativeZerosPass : Crimp_Pass<"clear-negative-zeros"> {
+  let summary = "Turn -0.0 into +0.0 in float weights, which is lossy";
+  let description = [{
+    Multiplying by a mask leaves half of the pruned weights at -0.0, which the
+    prune codec must store. Only weights that may be decoded change, and only
+    those that have enough such zeros to matter.
+  }];
+}
+
 def PlanPass : Crimp_Pass<"plan"> {
   let summary = "Choose codecs, shared tables and slices for the smallest file";
   let description = [{
@@ -47,6 +58,10 @@ def PlanPass : Crimp_Pass<"plan"> {
 
     The arena may reach `max-arena` plus `arena-share` of the bytes that the
     plan saves. If no plan meets the budgets, nothing is planned.
+
+    Plans form a ladder on which each rung saves more than the one below and
+    needs more arena. The ladder does not depend on the arena budget, so a
+    looser one never gives a worse plan.
   }];
   let options = [
     Option<"maxArena", "max-arena", "int64_t", "kUnlimitedArena",
@@ -55,6 +70,12 @@ def PlanPass : Crimp_Pass<"plan"> {
            "Arena bytes that each saved byte adds to the budget">,
     Option<"maxSlowdown", "max-slowdown", "double", "0",
            "The limit on the estimated slowdown (default: none)">,
+    Option<"slicingBytes", "slicing-bytes", "int64_t", "0",
+           "The code that slicing any layer adds to the firmware">,
+    Option<"slack", "slack", "double", "0",
+           "The share of the stored bytes to give up for less arena, and again for less time">,
+    Option<"rung", "rung", "unsigned", "0",
+           "How many of the best plans within the budgets to pass over">,
   ];
 }
 

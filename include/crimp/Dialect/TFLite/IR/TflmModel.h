@@ -14,6 +14,10 @@
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 #include "crimp/Layout/Lifetimes.h"
 
+namespace crimp {
+struct DeviceInfo;
+} // namespace crimp
+
 namespace crimp::tfl {
 
 /// A tensor or scratch buffer in the reusable part of the arena.
@@ -31,7 +35,10 @@ struct ArenaLayout {
 
 class TflmModel : public RuntimeModel {
 public:
+  /// For the device that the module names, or else for the host.
   explicit TflmModel(mlir::ModuleOp module);
+  /// `device` is null for the host.
+  TflmModel(mlir::ModuleOp module, const DeviceInfo *device);
 
   int64_t getSliceableChannels(mlir::OpOperand &weights) const override;
   SiteCost getCost(const DecodeSite &site) const override;
@@ -76,6 +83,7 @@ private:
   void measurePressure();
 
   mlir::ModuleOp module;
+  const DeviceInfo *device;
   CostsAttr costs;
   std::vector<Subgraph> subgraphs;
   /// Every tensor of every subgraph, in the file's order. A constant has no

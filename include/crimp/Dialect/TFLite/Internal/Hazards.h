@@ -1,0 +1,18 @@
+//===- Hazards.h - Models that load, and then go wrong ----------*- C++ -*-===//
+
+#ifndef CRIMP_DIALECT_TFLITE_INTERNAL_HAZARDS_H
+#define CRIMP_DIALECT_TFLITE_INTERNAL_HAZARDS_H
+
+#include "crimp/Dialect/TFLite/IR/TFLite.h"
+
+namespace crimp::tfl {
+
+/// Null unless some tensor is too large for a runtime to count its bytes.
+mlir::Value findOversizedTensor(mlir::ModuleOp module);
+
+/// Warns of each operand that TFLM reads as a wider type than it has.
+void warnOfMisreadOperands(mlir::ModuleOp module);
+
+} // namespace crimp::tfl
+
+#endif // CRIMP_DIALECT_TFLITE_INTERNAL_HAZARDS_H
