@@ -26,6 +26,9 @@ add_crimp_library(CrimpDriver
   Model/Formats.cpp
   Model/IRInput.cpp
   Model/Model.cpp
+  Model/ModelFile.cpp
+  Model/Output.cpp
+  Model/Refusals.cpp
   PassPipelines.cpp
   Summary/FileParts.cpp
   Summary/Summarize.cpp

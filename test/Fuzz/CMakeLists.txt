@@ -1,7 +1,8 @@
 option(CRIMP_LIBFUZZER "Link crimp-fuzz with libFuzzer, as utils/fuzz does" OFF)
 
 add_library(CrimpPlainReaders STATIC Inputs.cpp PlainReaders.cpp)
-target_link_libraries(CrimpPlainReaders PUBLIC CrimpPipeline CrimpSpec)
+target_link_libraries(CrimpPlainReaders PUBLIC CrimpFormatCArray CrimpPipeline
+  CrimpSpec)
 
 add_crimp_tool(crimp-fuzz ModelReaders.cpp LINK CrimpDriver CrimpPlainReaders)
 if(CRIMP_LIBFUZZER)

@@ -9,9 +9,9 @@
 #include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Driver/Formats.h"
 #include "crimp/Driver/IRInput.h"
+#include "crimp/Driver/Internal/ModelFile.h"
 #include "crimp/Driver/PassPipelines.h"
 #include "crimp/Format/Tosa/TosaFile.h"
-#include "crimp/Host/Input.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Tool/Process.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -93,11 +93,13 @@ static LogicalResult writeTosa(const Flags &flags, ModuleOp module) {
                                                       : IREncoding::Text));
 }
 
-static LogicalResult importFile(const Flags &flags, llvm::MemoryBufferRef file,
-                                MLIRContext &context) {
+static LogicalResult importFile(const Flags &flags, MLIRContext &context) {
   DiagnosticPrinter printer(context, "crimp-translate", /*showRemarks=*/false);
+  FailureOr<ModelFile> file = ModelFile::read(context, flags.input);
+  if (failed(file))
+    return failure();
   OwningOpRef<ModuleOp> module =
-      flags.action->format->importFile(file, &context, nullptr);
+      flags.action->format->importFile(*file->bytes, &context, nullptr);
   if (!module)
     return failure();
   if (flags.action->format->kind == Format::Tosa)
@@ -147,14 +149,13 @@ int main(int argc, char **argv) {
                           "Converts between model files and IR\n"))
     return kWrongUsage;
 
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
-      flags.action->isExport ? readIR(flags.input) : readInput(flags.input);
-  if (!file)
-    return process.report(file.takeError());
   MLIRContext context;
   context.printOpOnDiagnostic(false);
-  LogicalResult result = flags.action->isExport
-                             ? exportFile(flags, std::move(*file), context)
-                             : importFile(flags, **file, context);
-  return failed(result) ? kFailure : 0;
+  if (!flags.action->isExport)
+    return failed(importFile(flags, context)) ? kFailure : 0;
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
+      readIR(flags.input);
+  if (!file)
+    return process.report(file.takeError());
+  return failed(exportFile(flags, std::move(*file), context)) ? kFailure : 0;
 }

@@ -3,6 +3,7 @@
 #include "Lossless/Remedies.h"
 #include "Lossless/RunSummary.h"
 #include "Lossy/LossySearch.h"
+#include "Model/Output.h"
 #include "crimp/Format/CArray/CArray.h"
 #include "crimp/Report/Report.h"
 #include "llvm/Support/Path.h"
@@ -11,9 +12,15 @@ using namespace mlir;
 using namespace crimp;
 
 /// NAME.compressed.tflite, as TFLM's tool has it, and alike for the other
-/// formats.
-static std::string getDefaultOutput(StringRef input, const Format &format) {
-  std::string extension = ("." + format.name).str();
+/// formats. An array gives an array.
+static std::string getDefaultOutput(StringRef input, const Model &model) {
+  if (model.getFile().array) {
+    StringRef extension = llvm::sys::path::extension(input);
+    return (input.drop_back(extension.size()) + ".compressed" +
+            (CArray::forOutput(input) ? extension : ".cc"))
+        .str();
+  }
+  std::string extension = ("." + model.getFormat().name).str();
   size_t nameStart = input.size() - llvm::sys::path::filename(input).size();
   return input.take_front(input.find_insensitive(extension, nameStart)).str() +
          ".compressed" + extension;
@@ -37,16 +44,19 @@ static LogicalResult addOutputs(OutputFiles &files, const Compressor &result,
   if (!result.isUnchanged() &&
       failed(input.verifyAgainst(best.output, kResultDiffers)))
     return failure();
-  llvm::Error error = result.getOutput().write(files, options.output);
-  if (!error && !options.emitSpec.empty()) {
-    if (result.isUnchanged() && !best.plan.empty())
-      emitWarning(input.getLoc())
-          << "the input is kept as it is, and the plan in " << options.emitSpec
-          << " would not make it smaller";
-    error = files.add(options.emitSpec,
-                      [&](raw_ostream &os) { printSpec(os, best.plan); });
-  }
-  return emitIfError(*input.getLoc().getContext(), std::move(error));
+  if (failed(addOutput(files, options.output, result.getOutput(), input,
+                       &result.getAfter())))
+    return failure();
+  if (options.emitSpec.empty())
+    return success();
+  if (result.isUnchanged() && !best.plan.empty())
+    emitWarning(input.getLoc())
+        << "the input is kept as it is, and the plan in " << options.emitSpec
+        << " would not make it smaller";
+  return emitIfError(*input.getLoc().getContext(),
+                     files.add(options.emitSpec, [&](raw_ostream &os) {
+                       printSpec(os, best.plan);
+                     }));
 }
 
 /// Writes every output, or none.
@@ -68,7 +78,7 @@ static FailureOr<CompressionSummary> finish(const Model &input,
     return failure();
   CompressionSummary summary = summarizeRun(result);
   if (std::optional<CArray> array = CArray::forOutput(options.output)) {
-    summary.arraySymbol = array->getSymbol();
+    summary.arraySymbol = getArraySymbol(input, options.output);
     summary.arrayHeader = array->getHeaderPath();
   }
   summary.lossy = std::move(lossy);
@@ -100,7 +110,7 @@ FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
   if (failed(input))
     return failure();
   if (options.output.empty())
-    options.output = getDefaultOutput(options.input, input->getFormat());
+    options.output = getDefaultOutput(options.input, *input);
   FailureOr<Compressor> lossless = Compressor::run(*input, options);
   if (failed(lossless))
     return failure();

@@ -1,6 +1,6 @@
 //===- Decompress.cpp - Back to plain constants ---------------------------===//
 
-#include "Model/Model.h"
+#include "Model/Output.h"
 #include "crimp/Driver/Commands.h"
 
 using namespace mlir;
@@ -18,6 +18,7 @@ LogicalResult crimp::decompress(MLIRContext &context, StringRef input,
   if (failed(result) || failed(model->verifyAgainst(*result, kResultDiffers)))
     return failure();
   OutputFiles files;
-  llvm::Error error = result->write(files, output);
-  return emitIfError(context, error ? std::move(error) : files.commit());
+  if (failed(addOutput(files, output, *result, *model)))
+    return failure();
+  return emitIfError(context, files.commit());
 }

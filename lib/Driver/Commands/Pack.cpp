@@ -2,6 +2,8 @@
 
 #include "Commands/DataInputs.h"
 #include "Kinds/ModelKind.h"
+#include "Model/Output.h"
+#include "crimp/Format/CArray/CArray.h"
 #include "crimp/Format/Tvm/TvmFile.h"
 #include "crimp/Format/Weights/Convert.h"
 #include "crimp/Runtime/Runtime.h"
@@ -192,8 +194,10 @@ LogicalResult Packer::mergeData() {
 }
 
 LogicalResult Packer::shareData() {
-  bool isFile = programs.size() == 1 && Format::fromExtension(options.output) ==
-                                            &programs.front()->getFormat();
+  bool isFile =
+      programs.size() == 1 &&
+      (CArray::forOutput(options.output) ||
+       Format::fromExtension(options.output) == &programs.front()->getFormat());
   auto inFolder = [&](StringRef name) {
     SmallString<128> result(isFile ? path::parent_path(options.output)
                                    : StringRef(options.output));
@@ -342,9 +346,12 @@ FailureOr<PackSummary> Packer::write() {
       if (options.progress)
         options.progress(output.path, written, output.image.size());
     };
-    if (failed(
-            emitIfError(context, addOutput(pending, output.path, output.image,
-                                           *output.module, progress))))
+    const Model *origin = output.source;
+    if (!origin && files.size() == 1 && programs.empty())
+      origin = &files.front();
+    if (failed(addOutput(pending,
+                         {output.path, output.image, *output.module, origin},
+                         progress)))
       return failure();
   }
   if (failed(emitIfError(context, pending.commit())))

@@ -9,7 +9,6 @@
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
 #include "crimp/Format/CArray/CArray.h"
 #include "crimp/Format/Tosa/TosaFile.h"
-#include "crimp/Host/Input.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -24,12 +23,10 @@ namespace path = llvm::sys::path;
 static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
                                        const CompileOptions &options) {
   StringRef path = options.input;
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readInput(path);
-  if (!file) {
-    (void)emitIfError(context, file.takeError());
+  FailureOr<ModelFile> file = ModelFile::read(context, path);
+  if (failed(file))
     return nullptr;
-  }
-  if (const Format *format = Format::fromContents((*file)->getBuffer());
+  if (const Format *format = Format::fromContents(file->bytes->getBuffer());
       format && getTraits(*format).loads != Loads::Tosa) {
     emitError(FileLineColLoc::get(&context, path, 0, 0))
         << "expected TOSA in MLIR, but this is a ." << format->name << " file";
@@ -38,7 +35,7 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
   DialectRegistry registry;
   registerLoweringDialects(registry);
   context.appendDialectRegistry(registry);
-  OwningOpRef<ModuleOp> module = importTosa(**file, &context);
+  OwningOpRef<ModuleOp> module = importTosa(*file->bytes, &context);
   if (!module)
     return nullptr;
   if (failed(runPipeline(*module, [&](OpPassManager &pm) {

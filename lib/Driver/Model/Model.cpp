@@ -3,8 +3,6 @@
 #include "Model/Model.h"
 
 #include "Kinds/ModelKind.h"
-#include "crimp/Format/CArray/CArray.h"
-#include "crimp/Host/Input.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
@@ -17,11 +15,10 @@ LogicalResult crimp::emitIfError(MLIRContext &context, llvm::Error error) {
   return emitError(UnknownLoc::get(&context), toString(std::move(error)));
 }
 
-FailureOr<Model> Model::import(MLIRContext &context,
-                               std::unique_ptr<llvm::MemoryBuffer> file) {
+FailureOr<Model> Model::import(MLIRContext &context, ModelFile file) {
   Model model;
   model.file = std::move(file);
-  model.format = Format::fromContents(model.file->getBuffer());
+  model.format = Format::fromContents(model.file.bytes->getBuffer());
   // Some formats are known only by being well formed. Where the extension names
   // one of those, its reader can say what is wrong.
   if (const Format *named = Format::fromExtension(model.getPath());
@@ -33,18 +30,19 @@ FailureOr<Model> Model::import(MLIRContext &context,
                          ? "the file is empty"
                          : "not a TFLite model (TFL3), an ExecuTorch program "
                            "(ET12), TOSA in MLIR, or a .ptd, .safetensors, "
-                           ".params or .const_loader file");
+                           ".params or .const_loader file; give crimp one of "
+                           "these, or C source with its array");
   model.module =
-      model.format->importFile(*model.file, &context, &model.extents);
+      model.format->importFile(*model.file.bytes, &context, &model.extents);
   if (!model.module)
     return failure();
   return model;
 }
 
 FailureOr<Model> Model::read(MLIRContext &context, StringRef path) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readInput(path);
-  if (!file)
-    return emitIfError(context, file.takeError());
+  FailureOr<ModelFile> file = ModelFile::read(context, path);
+  if (failed(file))
+    return failure();
   return import(context, std::move(*file));
 }
 
@@ -59,8 +57,8 @@ FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
     return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
   });
   return import(context,
-                std::make_unique<llvm::SmallVectorMemoryBuffer>(
-                    std::move(bytes), path, /*RequiresNullTerminator=*/false));
+                {std::make_unique<llvm::SmallVectorMemoryBuffer>(
+                    std::move(bytes), path, /*RequiresNullTerminator=*/false)});
 }
 
 FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {
@@ -74,7 +72,7 @@ FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {
 }
 
 ArrayRef<uint8_t> Model::getBytes() const {
-  return llvm::arrayRefFromStringRef(file->getBuffer());
+  return llvm::arrayRefFromStringRef(file.bytes->getBuffer());
 }
 
 const ModelKind &Model::getKind() const { return ModelKind::get(*format); }
@@ -125,34 +123,4 @@ LogicalResult Model::verifyAgainst(const Model &other, const Twine &context,
   if (llvm::Error error = getKind().checkEquivalent(*mine, *theirs))
     return emitError(getLoc(), context + ": " + toString(std::move(error)));
   return success();
-}
-
-llvm::Error Model::write(OutputFiles &files, StringRef path) const {
-  Image image;
-  image.appendReference(getBytes());
-  return addOutput(files, path, image, getModule());
-}
-
-/// Buffers are aligned from the start of the file, so in memory the file must
-/// start at a multiple of them all.
-static uint64_t getStartAlignment(ModuleOp module) {
-  uint64_t alignment = 1;
-  for (BufferOp buffer : module.getOps<BufferOp>())
-    alignment = std::max(alignment, llvm::MinAlign(buffer.getAlignment(), 0));
-  return alignment;
-}
-
-llvm::Error crimp::addOutput(OutputFiles &files, StringRef path,
-                             const Image &image, ModuleOp module,
-                             function_ref<void(uint64_t)> progress) {
-  std::optional<CArray> array = CArray::forOutput(path);
-  if (!array)
-    return files.add(path, [&](raw_ostream &os) { image.write(os, progress); });
-  if (llvm::Error error =
-          files.add(array->getHeaderPath(),
-                    [&](raw_ostream &os) { array->printHeader(os); }))
-    return error;
-  return files.add(path, [&](raw_ostream &os) {
-    array->printSource(os, image.flatten(), getStartAlignment(module));
-  });
 }

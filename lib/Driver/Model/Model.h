@@ -4,6 +4,7 @@
 #define CRIMP_LIB_DRIVER_MODEL_MODEL_H
 
 #include "crimp/Driver/Formats.h"
+#include "crimp/Driver/Internal/ModelFile.h"
 #include "crimp/Driver/Internal/PassRunner.h"
 #include "crimp/Format/ExecuTorch/ExternalData.h"
 #include "crimp/Layout/OutputFiles.h"
@@ -33,12 +34,13 @@ public:
 
   const Format &getFormat() const { return *format; }
   const ModelKind &getKind() const;
+  const ModelFile &getFile() const { return file; }
   /// The file as a whole.
   mlir::Location getLoc() const;
   mlir::ModuleOp getModule() const { return *module; }
-  llvm::StringRef getPath() const { return file->getBufferIdentifier(); }
+  llvm::StringRef getPath() const { return file.bytes->getBufferIdentifier(); }
   llvm::ArrayRef<uint8_t> getBytes() const;
-  int64_t size() const { return int64_t(file->getBufferSize()); }
+  int64_t size() const { return int64_t(file.bytes->getBufferSize()); }
   llvm::ArrayRef<Extent> getExtents() const { return extents; }
 
   /// A copy of the module with plain constants and whole layers; null on error.
@@ -49,25 +51,19 @@ public:
                                     const llvm::Twine &context,
                                     const et::KeyMap &ownKeys = {},
                                     const et::KeyMap &otherKeys = {}) const;
-  llvm::Error write(OutputFiles &files, llvm::StringRef path) const;
 
 private:
-  static mlir::FailureOr<Model>
-  import(mlir::MLIRContext &context, std::unique_ptr<llvm::MemoryBuffer> file);
+  static mlir::FailureOr<Model> import(mlir::MLIRContext &context,
+                                       ModelFile file);
 
   mlir::OwningOpRef<mlir::ModuleOp>
   prepareToCompare(const Model &other, const et::KeyMap &keys) const;
 
   const Format *format = nullptr;
-  std::unique_ptr<llvm::MemoryBuffer> file;
+  ModelFile file;
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::vector<Extent> extents;
 };
-
-/// Adds `module`'s `image` to `files`, as a C array if `path` asks for one.
-llvm::Error addOutput(OutputFiles &files, llvm::StringRef path,
-                      const Image &image, mlir::ModuleOp module,
-                      llvm::function_ref<void(uint64_t)> progress = nullptr);
 
 /// Emits `error`, whose message must name its file itself.
 mlir::LogicalResult emitIfError(mlir::MLIRContext &context, llvm::Error error);

@@ -20,8 +20,14 @@ static std::string printSource(ArrayRef<uint8_t> bytes) {
 TEST(CArray, FollowsTheExtension) {
   for (StringRef path : {"a.b/n.c", "a.b/n.cc", "a.b/n.CPP", "a.b/n.Cxx"})
     EXPECT_EQ(CArray::forOutput(path).value().getHeaderPath(), "a.b/n.h");
-  for (StringRef path : {"n.tflite", "n.h", "cc", "a.c/n", "n.cc.bak", "-"})
+  for (StringRef path : {"n.tflite", "cc", "a.c/n", "n.cc.bak", "-"})
     EXPECT_FALSE(CArray::forOutput(path)) << path.str();
+}
+
+TEST(CArray, IsItsOwnHeader) {
+  CArray array = CArray::forOutput("a.b/n.hpp").value();
+  EXPECT_TRUE(array.isHeaderOnly());
+  EXPECT_EQ(array.getHeaderPath(), "a.b/n.hpp");
 }
 
 TEST(CArray, MakesAnIdentifierOfTheStem) {
@@ -33,6 +39,9 @@ TEST(CArray, MakesAnIdentifierOfTheStem) {
            {"float.c", "model_float"},
            {"class.c", "model_class"},
            {"main.cc", "model_main"},
+           {"printf.c", "model_printf"},
+           {"logf.c", "model_logf"},
+           {"sine.c", "sine"},
            {"__LINE__.c", "LINE"},
            {"mod\xC3\xA8le.c", "mod_le"},
            {"\xE6\xA8\xA1.c", "model"}})

@@ -16,14 +16,16 @@ namespace crimp {
 std::string makeCIdentifier(llvm::StringRef stem);
 
 /// A source file that defines an aligned array and its length, and the header
-/// beside it that declares them.
+/// beside it that declares them; or a header that defines them by itself.
 class CArray {
 public:
-  /// Nothing unless `sourcePath` names a C or C++ source file.
+  /// Nothing unless `sourcePath` names a C or C++ source file or header.
   static std::optional<CArray> forOutput(llvm::StringRef sourcePath);
 
   const std::string &getSymbol() const { return symbol; }
   const std::string &getHeaderPath() const { return headerPath; }
+  /// If so, the header is the output itself, and `printSource` gives all of it.
+  bool isHeaderOnly() const { return headerOnly; }
 
   /// The array is aligned to 16 bytes, or to `alignment` if that is more.
   void printSource(llvm::raw_ostream &os, llvm::ArrayRef<uint8_t> bytes,
@@ -33,6 +35,7 @@ public:
 private:
   std::string symbol;
   std::string headerPath;
+  bool headerOnly = false;
 };
 
 } // namespace crimp
