@@ -11,7 +11,7 @@ using namespace crimp;
 llvm::ArrayRef<ListedCodec> crimp::listCodecs() {
   static constexpr ListedCodec codecs[] = {
 #define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
-  {runtime::DecodeType::NAME, TEXT, k##NAME##Codec},
+  {runtime::DecodeType(NUMBER), TEXT, k##NAME##Codec},
 #include "crimp/Runtime/Codecs.def"
   };
   return codecs;
@@ -24,6 +24,11 @@ crimp::decode(llvm::ArrayRef<uint8_t> stream, llvm::ArrayRef<uint8_t> ancillary,
   if (llvm::SaturatingMultiply(layout.elementCount, layout.elementSize) >
       kMaxDecodedBytes)
     return llvm::createStringError("it would decode to 2 GiB or more");
+
+  for (const ListedCodec &codec : listCodecs())
+    if (codec.info.decode && !ancillary.empty() &&
+        ancillary.front() == uint8_t(codec.number))
+      return codec.info.decode(stream, ancillary, layout);
 
   std::vector<uint8_t> output(layout.elementCount * layout.elementSize);
   runtime::DecodeStatus status = runtime::decode(

@@ -1,4 +1,5 @@
-list(TRANSFORM CRIMP_CODECS REPLACE ".+" "Decode\\0.cpp" OUTPUT_VARIABLE decoders)
+list(TRANSFORM CRIMP_RUNTIME_CODECS REPLACE ".+" "Decode\\0.cpp"
+  OUTPUT_VARIABLE decoders)
 add_crimp_library(CrimpRuntime NO_MLIR
   ${decoders}
   Checksum.cpp

@@ -54,6 +54,7 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
 #define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
   case DecodeType::NAME:                                                       \
     return decode##NAME(job);
+#define CRIMP_HOST_CODEC(NAME, NUMBER, TEXT)
 #include "crimp/Runtime/Codecs.def"
   }
   return DecodeStatus::UnknownCodec;

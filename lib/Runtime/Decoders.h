@@ -35,6 +35,7 @@ struct DecodeJob {
 
 #define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
   DecodeStatus decode##NAME(const DecodeJob &job);
+#define CRIMP_HOST_CODEC(NAME, NUMBER, TEXT)
 #include "crimp/Runtime/Codecs.def"
 
 // Tuned paths for elements of one byte, given a stream that is long enough.

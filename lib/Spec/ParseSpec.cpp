@@ -39,7 +39,7 @@ static std::string listKeys(const YamlNode &node) {
 }
 
 static std::optional<Method> lookUpMethod(StringRef name) {
-  for (const ListedCodec &codec : listCodecs())
+  for (const ListedCodec &codec : listRuntimeCodecs())
     if (name == codec.name || name == codec.getSpecName())
       return Method(codec.number);
   return std::nullopt;
@@ -148,11 +148,11 @@ void SpecReader::readLut(const YamlField &lut, SpecEntry &entry) {
 void SpecReader::readMethod(const YamlField &method, SpecEntry &entry) {
   std::optional<Method> known = lookUpMethod(method.key);
   if (!known)
-    return fail(method.line,
-                "unknown compression method " + quote(method.key) +
-                    "; expected " +
-                    listAlternatives(map_range(
-                        listCodecs(), std::mem_fn(&ListedCodec::getSpecName))));
+    return fail(
+        method.line,
+        "unknown compression method " + quote(method.key) + "; expected " +
+            listAlternatives(map_range(
+                listRuntimeCodecs(), std::mem_fn(&ListedCodec::getSpecName))));
   entry.method = *known;
   if (getCodecInfo(entry.method).indexesTables())
     return readLut(method, entry);

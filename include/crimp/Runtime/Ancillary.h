@@ -14,6 +14,7 @@ namespace crimp::runtime {
 
 enum class DecodeType : uint8_t {
 #define CRIMP_CODEC(NAME, NUMBER, TEXT) NAME = (NUMBER),
+#define CRIMP_HOST_CODEC(NAME, NUMBER, TEXT)
 #include "crimp/Runtime/Codecs.def"
 };
 

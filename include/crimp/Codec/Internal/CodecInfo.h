@@ -46,6 +46,10 @@ struct CodecInfo {
   llvm::Expected<EncodedSize> (*measure)(const TensorView &,
                                          CodecOptions) = nullptr;
   llvm::Expected<Encoded> (*encode)(const TensorView &, CodecOptions) = nullptr;
+  /// Null where the runtime has the decoder.
+  llvm::Expected<std::vector<uint8_t>> (*decode)(
+      llvm::ArrayRef<uint8_t> stream, llvm::ArrayRef<uint8_t> ancillary,
+      const ElementLayout &) = nullptr;
 
   Choice choice = Choice::Nothing;
   Needs needs = Needs::Nothing;
@@ -77,6 +81,14 @@ struct ListedCodec {
 };
 
 llvm::ArrayRef<ListedCodec> listCodecs();
+
+/// Those that some runtime decodes, and that flags and specs may therefore
+/// name.
+inline auto listRuntimeCodecs() {
+  return llvm::make_filter_range(listCodecs(), [](const ListedCodec &codec) {
+    return !codec.info.decode;
+  });
+}
 
 /// Takes any of the enums that come from Codecs.def.
 template <typename Enum>
