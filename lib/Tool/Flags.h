@@ -13,7 +13,7 @@ namespace crimp {
 namespace cl = llvm::cl;
 
 inline auto getCodecNames() {
-  return llvm::map_range(listCodecs(), std::mem_fn(&ListedCodec::name));
+  return llvm::map_range(listRuntimeCodecs(), std::mem_fn(&ListedCodec::name));
 }
 
 /// The options of every command. LLVM parses into them while this lives.

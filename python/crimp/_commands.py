@@ -138,16 +138,22 @@ def pack(
         return Result(report, Path(path).read_bytes())
 
 
-def inspect(model: Model, *, device: str | None = None, html: StrPath | None = None) -> Outcome:
+def inspect(
+    model: Model, *, device: str | None = None, html: StrPath | None = None
+) -> Outcome:
     """Shows where a model's bytes and arena go."""
     with new_call() as call:
-        return Outcome(call.run("inspect", call.model(model), device=device, html=as_path(html)))
+        return Outcome(
+            call.run("inspect", call.model(model), device=device, html=as_path(html))
+        )
 
 
 def diff(a: Model, b: Model, *, device: str | None = None) -> Outcome:
     """Compares the sizes of two models."""
     with new_call() as call:
-        return Outcome(call.run("diff", call.model(a, "a"), call.model(b, "b"), device=device))
+        return Outcome(
+            call.run("diff", call.model(a, "a"), call.model(b, "b"), device=device)
+        )
 
 
 def verify(

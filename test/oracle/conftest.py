@@ -10,6 +10,15 @@ def crimp(tmp_path):
     return Tools(tmp_path)
 
 
+@pytest.fixture
+def frugal(tmp_path):
+    """The tools with their real defaults, which count the code of each kernel."""
+    from .support.tools import Tools
+
+    (tmp_path / "frugal").mkdir()
+    return Tools(tmp_path / "frugal", counts_code=True)
+
+
 @pytest.fixture(scope="session")
 def prepared_shell(tmp_path_factory):
     from .support.shell import Shell

@@ -1,9 +1,11 @@
 """The planner under --max-arena, --max-slowdown and --max-size."""
 
+import numpy as np
 import pytest
 
-from .support import networks, paths, tflm
+from .support import layers, networks, paths, tflm
 from .support.arena import assert_default_growth, assert_really_fits
+from .support.builder import Model, quant
 from .support.fields import operator_names
 from .support.reports import numbers
 from .support.specs import entry, huffman
@@ -45,6 +47,55 @@ def test_max_arena_really_fits_and_more_never_hurts(crimp, name):
     tflm.assert_same_results(original, result.data)
     assert sizes == sorted(sizes, reverse=True)
     assert sizes[-1] == len(crimp.compress(original, UNLIMITED).data)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_looser_arena_is_never_worse(crimp, seed):
+    model = crimp.file(networks.random_network(seed))
+    free = crimp.compress(model, UNLIMITED)
+    low, high = (free.report[side]["arena"]["required"] for side in ("before", "after"))
+    budgets = sorted(np.random.default_rng(seed).integers(low, high + 1, 7))
+    results = [crimp.compress(model, f"--max-arena={n}") for n in budgets] + [free]
+    sizes = [len(result.data) for result in results]
+    assert sizes == sorted(sizes, reverse=True)
+
+    # The arena that a report states is enough for the same file again.
+    for result in results[3], free:
+        required = result.report["after"]["arena"]["required"]
+        again = crimp.compress(model, f"--max-arena={required}")
+        assert len(again.data) == len(result.data)
+
+
+@pytest.mark.parametrize(("values", "codec"), [(2, "lut"), (40, "huffman")])
+def test_slices_are_cut_for_size_where_their_values_differ(crimp, values, codec):
+    model = Model()
+    g = model.main
+    shares = 0.7 ** np.arange(values) if codec == "huffman" else np.ones(values)
+    steps = g.rng.choice(values, (4, 16, 1024), p=shares / shares.sum())
+    rows = np.int8(steps + 50 * np.arange(-2, 2)[:, None, None]).reshape(64, 1024)
+    x = layers.network_input(g, [1, 1024], layers.INT8)
+    weights = g.constant(rows, quant(1e-5))
+    g.output(layers.apply_dense(g, x, weights, -1, layers.INT8))
+
+    spec = crimp.path(".yaml")
+    result = crimp.compress(model, UNLIMITED, f"--emit-spec={spec}")
+    assert (result.row(weights)["codec"], result.row(weights)["slices"]) == (codec, 4)
+    tflm.assert_same_results(bytes(model), result.data)
+    assert crimp.compress(model, f"--spec={spec}").data == result.data
+
+
+def test_a_wider_root_is_taken_where_it_is_nearly_free(crimp):
+    model = Model()
+    g = model.main
+    rows = np.int8(np.clip(np.rint(g.rng.laplace(0, 12, (256, 1024))), -127, 127))
+    x = layers.network_input(g, [1, 1024], layers.INT8)
+    g.output(layers.apply_dense(g, x, g.constant(rows, quant(1e-5)), -1, layers.INT8))
+    smallest = crimp.compress(model, spec=[entry(1, huffman())])
+    chosen = crimp.compress(model, UNLIMITED)
+    assert len(chosen.data) <= 1.003 * len(smallest.data)
+    assert (
+        chosen.report["after"]["slowdown"] < 0.9 * smallest.report["after"]["slowdown"]
+    )
 
 
 def test_an_arena_that_the_plain_model_exceeds_is_an_error(crimp):

@@ -13,6 +13,7 @@ from .paths import BIN
 from .specs import spec_text
 
 UNLIMITED = "--max-arena=unlimited"
+HAS_KERNELS = "--firmware-has=decode,concatenation"
 
 
 def diagnostics(stderr, severity):
@@ -45,10 +46,15 @@ class Compressed:
 
 
 class Tools:
-    """Runs the tools in one folder. A model is a path, bytes or a `Model`."""
+    """Runs the tools in one folder. A model is a path, bytes or a `Model`.
 
-    def __init__(self, folder):
+    The tests' models are too small to repay the code of DECODE. So `compress` is
+    told that the firmware has it, unless `counts_code` is set.
+    """
+
+    def __init__(self, folder, counts_code=False):
         self.folder = folder
+        self._firmware = [] if counts_code else [HAS_KERNELS]
         self._numbers = itertools.count()
 
     def path(self, suffix=".tflite"):
@@ -67,6 +73,8 @@ class Tools:
 
     def run(self, *args, tool="crimp", status=0):
         """Pass `status=None` to accept any exit status."""
+        if tool == "crimp" and args[:1] == ("compress",):
+            args = ("compress", *self._firmware, *args[1:])
         command = [str(BIN / tool), *map(self._shorten, args)]
         done = subprocess.run(
             command,
