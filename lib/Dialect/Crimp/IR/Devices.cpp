@@ -10,12 +10,18 @@ ArrayRef<DeviceInfo> crimp::listDevices() {
   using Isa = DeviceInfo::Isa;
   using Costs = DeviceInfo::TflmCosts;
   static constexpr DeviceInfo devices[] = {
+      {"generic", "any processor", Isa::Vector, std::nullopt},
+      {"cortex-m0", "Cortex-M0", Isa::Thumb1, std::nullopt},
       {"cortex-m4", "Cortex-M4", Isa::Dsp,
        Costs{/*decodeCodeBytes=*/18676, /*concatenationCodeBytes=*/3100,
-             /*lut=*/4, /*huffman=*/26, /*prune=*/14, /*link=*/18}},
+             /*lut=*/3.4, /*huffman=*/26, /*prune=*/17, /*link=*/22.4}},
+      {"cortex-m7", "Cortex-M7", Isa::Dsp, std::nullopt},
+      {"cortex-m33", "Cortex-M33", Isa::Dsp, std::nullopt},
       {"cortex-m55", "Cortex-M55", Isa::Helium,
        Costs{/*decodeCodeBytes=*/19632, /*concatenationCodeBytes=*/3500,
-             /*lut=*/4, /*huffman=*/26, /*prune=*/14, /*link=*/18}},
+             /*lut=*/5.8, /*huffman=*/26, /*prune=*/16, /*link=*/21.3}},
+      {"cortex-m85", "Cortex-M85", Isa::Helium, std::nullopt},
+      {"rv32imc", "RV32IMC", Isa::RiscV, std::nullopt},
   };
   return devices;
 }
@@ -42,5 +48,5 @@ const DeviceInfo *crimp::findDevice(ModuleOp module) {
 }
 
 const DeviceInfo::TflmCosts &crimp::getTflmCosts(const DeviceInfo *device) {
-  return device && device->tflm ? *device->tflm : *listDevices().front().tflm;
+  return *(device && device->tflm ? device : findDevice("cortex-m4"))->tflm;
 }
