@@ -8,6 +8,7 @@
 
 #include "Writers.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
+#include "crimp/Runtime/FloatFormat.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <array>
@@ -109,6 +110,7 @@ static llvm::Expected<Encoded> encodeRows(const TensorView &tensor,
   header.type = llvm::find_if(listCodecs(), [](const ListedCodec &codec) {
                   return &codec.info == &kFixedWidthCodec;
                 })->number;
+  header.signature = runtime::floats::kSignature;
   Encoded encoded{{}, startAncillary(header)};
   const size_t length = tensor.layout.elementCount / tensor.layout.channelCount;
   for (size_t first = 0; first < tensor.layout.elementCount; first += length) {
@@ -131,18 +133,34 @@ static llvm::Expected<Encoded> encodeRows(const TensorView &tensor,
   return encoded;
 }
 
+static runtime::DecodeStatus checkHeader(ArrayRef<uint8_t> ancillary) {
+  runtime::AncillaryHeader header;
+  if (ancillary.size() < sizeof(header))
+    return runtime::DecodeStatus::BadHeader;
+  std::memcpy(&header, ancillary.data(), sizeof(header));
+  if (header.version != 1 || header.codecVersion != 1)
+    return runtime::DecodeStatus::BadHeader;
+  // TFLM lets anyone define a codec with this number.
+  return header.signature == runtime::floats::kSignature
+             ? runtime::DecodeStatus::Ok
+             : runtime::DecodeStatus::UnknownCodec;
+}
+
 static llvm::Expected<std::vector<uint8_t>>
 decodeRows(ArrayRef<uint8_t> stream, ArrayRef<uint8_t> ancillary,
            const ElementLayout &layout) {
   auto refuse = [](runtime::DecodeStatus status) {
     return llvm::createStringError(runtime::describe(status));
   };
+  if (runtime::DecodeStatus status = checkHeader(ancillary);
+      status != runtime::DecodeStatus::Ok)
+    return refuse(status);
   if (layout.elementSize != 1 || layout.channelAxis != 0 ||
       layout.channelCount == 0 ||
       layout.elementCount % layout.channelCount != 0)
     return refuse(runtime::DecodeStatus::BadLayout);
-  ArrayRef<uint8_t> rows = ancillary.drop_front(
-      std::min(sizeof(runtime::AncillaryHeader), ancillary.size()));
+  ArrayRef<uint8_t> rows =
+      ancillary.drop_front(sizeof(runtime::AncillaryHeader));
   const size_t length = layout.elementCount / layout.channelCount;
 
   std::vector<uint8_t> weights;
