@@ -175,6 +175,7 @@ TEST(Report, ModelJSONKeepsItsFields) {
   model.parts = {{ByteKind::Opaque, "a\xFF", 7000}};
   model.tensors.clear();
   model.registrations = {"AddDecode()"};
+  model.decodeCodeBytes = 1800;
   expectJSON(toJSON(model), R"json({
     "path": "out.tflite", "format": "tflite", "size": 7000,
     "sections": {"weights": 0, "tables": 0, "quantization": 0, "names": 0,
@@ -183,6 +184,7 @@ TEST(Report, ModelJSONKeepsItsFields) {
     "tensors": [],
     "arena": {"total": 3000, "permanent": 900, "required": 3500,
               "alternate_memory": 1000, "unknown_kernels": ["MY_OP"]},
+    "device": null, "kernel_code": {"decode": 1800, "concatenation": 0},
     "slowdown": 1.5, "registrations": ["AddDecode()"],
     "runtimes": [
       {"target": "tflm", "title": "Micro", "loads": true, "obstacle": ""},
@@ -191,7 +193,10 @@ TEST(Report, ModelJSONKeepsItsFields) {
 }
 
 TEST(Report, CompressionJSONKeepsItsFields) {
-  json::Object run = *toJSON(makeRun()).getAsObject();
+  CompressionSummary summary = makeRun();
+  summary.addedCodeBytes = 1800;
+  summary.forgone = {{"--max-arena=4000", 6000, 1000, 4000, 2.5}};
+  json::Object run = *toJSON(summary).getAsObject();
   EXPECT_EQ(run.getObject("after")->getInteger("size"), 7000);
   EXPECT_FALSE(run.getObject("before")->get("parts"));
   EXPECT_FALSE(run.getObject("before")->get("tensors"));
@@ -201,6 +206,9 @@ TEST(Report, CompressionJSONKeepsItsFields) {
   expectJSON(std::move(run), R"json({
     "target": "tflm", "strip": "safe", "pipeline": "", "unchanged": false,
     "shared_table_bytes": 100, "array": null, "lossy": null,
+    "added_code": 1800, "flash_change": -1200,
+    "forgone": [{"flags": "--max-arena=4000", "size": 6000,
+                 "flash_saved": 1000, "arena": 4000, "slowdown": 2.5}],
     "new_registrations": ["AddConcatenation()", "AddDecode()"]})json");
 }
 
