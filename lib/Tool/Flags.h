@@ -45,7 +45,7 @@ struct Flags {
                              cl::value_desc("file"), ours, cl::sub(compress)};
   cl::opt<std::string> output{
       "output",
-      cl::desc("The result, or -o; .c or .cc makes a C array"),
+      cl::desc("The result, or -o; .c, .cc or .h makes a C array"),
       cl::value_desc("file"),
       ours,
       cl::sub(compress),
