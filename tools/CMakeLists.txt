@@ -1,7 +1,7 @@
 # Naming CrimpHost puts it ahead of libLLVM.so, which it would otherwise pull in.
 add_crimp_tool(crimp crimp/main.cpp LINK CrimpTool CrimpHost)
 add_crimp_tool(crimp-opt crimp-opt/crimp-opt.cpp ALL_LLVM
-  LINK CrimpDriver CrimpProcess CrimpToLLVM MLIROptLib MLIRTransforms)
+  LINK CrimpGenerate CrimpProcess CrimpToLLVM MLIROptLib MLIRTransforms)
 add_crimp_tool(crimp-translate crimp-translate/crimp-translate.cpp
   LINK CrimpDriver CrimpProcess MLIRBytecodeWriter MLIRParser)
 add_crimp_tool(crimp-run NO_MLIR crimp-run/crimp-run.cpp crimp-run/Batch.cpp

@@ -14,6 +14,12 @@ build_packages=(
   zlib1g-dev
 )
 
+# shellcheck disable=SC2034
+board_packages=(
+  gcc-arm-none-eabi gcc-riscv64-unknown-elf libnewlib-arm-none-eabi
+  picolibc-riscv64-unknown-elf qemu-system-arm qemu-system-misc
+)
+
 step() {
   printf '\n== %s\n' "$*" >&2
 }

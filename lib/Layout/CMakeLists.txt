@@ -3,5 +3,6 @@ add_crimp_library(CrimpLayout NO_MLIR
   Lifetimes.cpp
   OutputFiles.cpp
   Placement.cpp
+  TightPlacement.cpp
   LINK CrimpHost
 )

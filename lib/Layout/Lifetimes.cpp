@@ -2,12 +2,10 @@
 
 #include "crimp/Layout/Lifetimes.h"
 
-#include "crimp/Layout/Internal/TightPlacement.h"
+#include "FirstFit.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <map>
-#include <random>
 #include <vector>
 
 using namespace crimp;
@@ -118,9 +116,7 @@ private:
 };
 } // namespace
 
-/// Gives each of `pending`, in turn, the lowest offset that is free. The rest
-/// of `blocks` have theirs already. Returns the size of the whole.
-static int64_t placeInOrder(llvm::ArrayRef<LiveBlock *> blocks,
+int64_t crimp::placeInOrder(llvm::ArrayRef<LiveBlock *> blocks,
                             llvm::ArrayRef<LiveBlock *> pending) {
   int64_t lastStep = -1;
   for (const LiveBlock *block : blocks)
@@ -142,10 +138,8 @@ static int64_t placeInOrder(llvm::ArrayRef<LiveBlock *> blocks,
   return size;
 }
 
-/// The blocks without an offset: the largest first, and of equal ones the
-/// later.
-static std::vector<LiveBlock *>
-sortPending(llvm::ArrayRef<LiveBlock *> blocks) {
+std::vector<LiveBlock *>
+crimp::sortPending(llvm::ArrayRef<LiveBlock *> blocks) {
   std::vector<LiveBlock *> pending;
   for (LiveBlock *block : llvm::reverse(blocks))
     if (block->offset < 0)
@@ -158,45 +152,4 @@ sortPending(llvm::ArrayRef<LiveBlock *> blocks) {
 
 int64_t crimp::placeLargestFirst(llvm::ArrayRef<LiveBlock *> blocks) {
   return placeInOrder(blocks, sortPending(blocks));
-}
-
-static int64_t getMostLiveBytes(llvm::ArrayRef<LiveBlock *> blocks) {
-  std::map<int64_t, int64_t> changes;
-  for (const LiveBlock *block : blocks) {
-    changes[block->first] += block->bytes;
-    changes[block->last + 1] -= block->bytes;
-  }
-  int64_t live = 0, most = 0;
-  for (int64_t change : llvm::make_second_range(changes))
-    most = std::max(most, live += change);
-  return most;
-}
-
-int64_t crimp::placeTightly(llvm::ArrayRef<LiveBlock *> blocks) {
-  constexpr size_t mostPlacements = 100'000;
-  std::vector<LiveBlock *> best = sortPending(blocks);
-  int64_t least = placeInOrder(blocks, best);
-  const int64_t bound = getMostLiveBytes(blocks);
-
-  // Some order reaches the optimum. A block at the top was placed too late, so
-  // each trial moves one such, or now and then any, forward.
-  std::minstd_rand random;
-  std::vector<LiveBlock *> order = best;
-  for (size_t work = 0;
-       least > bound && best.size() > 1 && work < mostPlacements;
-       work += blocks.size()) {
-    auto late =
-        llvm::max_element(order, [](const LiveBlock *a, const LiveBlock *b) {
-          return a->offset + a->bytes < b->offset + b->bytes;
-        });
-    if (random() % 3 == 0)
-      late = order.begin() + (random() % order.size());
-    std::rotate(order.begin() + (random() % (late - order.begin() + 1)), late,
-                late + 1);
-    if (int64_t size = placeInOrder(blocks, order); size <= least)
-      std::tie(least, best) = std::tie(size, order);
-    else if (random() % 4 == 0)
-      order = best;
-  }
-  return placeInOrder(blocks, best);
 }

@@ -2,6 +2,7 @@ add_crimp_library(CrimpReport NO_MLIR
   Compile.cpp
   Curve.cpp
   Figures.cpp
+  Generation.cpp
   Html.cpp
   Json.cpp
   Lossy.cpp

@@ -7,6 +7,7 @@
 #include "crimp/Report/Report.h"
 
 #include "Lossy.h"
+#include "crimp/Report/Generation.h"
 #include "crimp/Report/Internal/HtmlStream.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -86,6 +87,18 @@ void crimp::printHtml(raw_ostream &os, const ModelSummary &model) {
 
 void crimp::printHtml(raw_ostream &os, const CompressionSummary &run) {
   printPage(os, run.after, run.lossy);
+}
+
+void crimp::printHtml(raw_ostream &os, const GenerationSummary &run) {
+  HtmlStream report;
+  printGeneration(report, run, /*verbose=*/true);
+  os << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta "
+        "charset=\"utf-8\">\n<title>crimp generate</title>\n<style>\n"
+     << toStringRef(ArrayRef(style))
+     << "</style>\n</head>\n<body>\n<main>\n<h1>";
+  printHTMLEscaped(run.name, os);
+  os << "</h1>\n<section>" << report.finish()
+     << "</section>\n</main>\n</body>\n</html>\n";
 }
 
 void HtmlStream::endText() {

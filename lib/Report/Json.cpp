@@ -78,6 +78,8 @@ static json::Object convertTotals(const ModelSummary &model) {
       {"arena", convertArena(model.arena)},
       {"slowdown", model.slowdown},
       {"device", model.device.empty() ? nullptr : json::Value(model.device)},
+      {"code", model.codeBytes},
+      {"instructions", model.instructions},
       {"kernel_code",
        json::Object{{"decode", model.decodeCodeBytes},
                     {"concatenation", model.concatenationCodeBytes}}},

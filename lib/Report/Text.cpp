@@ -287,6 +287,11 @@ static void printRunningCosts(raw_ostream &os, const ModelSummary &model) {
     table.addRow({"  of which permanent", formatNumber(arena->permanent)});
     table.addRow({"Alternate memory", formatNumber(arena->alternateMemory)});
   }
+  if (model.codeBytes)
+    table.addRow({"TFLM's code (estimate)", formatNumber(*model.codeBytes)});
+  if (model.instructions)
+    table.addRow(
+        {"Instructions (estimate)", formatNumber(*model.instructions)});
   if (model.slowdown)
     table.addRow({"Slowdown (estimate)", formatSlowdown(*model.slowdown)});
   else if (!arena)

@@ -3,4 +3,4 @@ target_compile_definitions(CrimpProcess PRIVATE CRIMP_VERSION="${PROJECT_VERSION
 
 add_crimp_library(CrimpTool Flags.cpp Invocation.cpp Main.cpp
   PassDebugging.cpp Run.cpp
-  LINK CrimpDriver CrimpProcess)
+  LINK CrimpGenerate CrimpProcess)

@@ -22,24 +22,30 @@ struct Flags {
                           "Make a model smaller; lossless unless --lossy"};
   cl::SubCommand decompress{"decompress",
                             "Turn a model back into plain constants"};
-  cl::SubCommand verify{"verify", "Check that two models compute the same"};
+  cl::SubCommand verify{"verify",
+                        "Check that two models, or a model and its C, agree"};
   cl::SubCommand inspect{"inspect", "Show where a model's bytes and arena go"};
   cl::SubCommand diff{"diff", "Compare the sizes of two models"};
   cl::SubCommand pack{"pack",
                       "Deduplicate, prune and align; move data between files"};
+  cl::SubCommand generate{"generate",
+                          "Turn a model into plain C that needs no runtime"};
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
   // An option only refers to its description.
   std::string targetHelp = listTargetNames() + " (default: by the model)";
   std::string deviceHelp =
       "Estimate for " + listTflmDeviceNames() + ", not for the host";
+  std::string processorHelp = llvm::join(
+      llvm::map_range(listDevices(), std::mem_fn(&DeviceInfo::name)), ", ");
   std::string codecHelp =
       "Any of " + llvm::join(getCodecNames(), ",") + "; or none";
 
   cl::list<std::string> inputs{
       cl::Positional,    cl::desc("<model>..."), ours,
       cl::sub(compress), cl::sub(decompress),    cl::sub(verify),
-      cl::sub(inspect),  cl::sub(diff),          cl::sub(pack)};
+      cl::sub(inspect),  cl::sub(diff),          cl::sub(pack),
+      cl::sub(generate)};
   cl::opt<std::string> input{"input",
                              cl::desc("The model, as TFLM's tool takes it"),
                              cl::value_desc("file"), ours, cl::sub(compress)};
@@ -93,16 +99,22 @@ struct Flags {
       cl::sub(compress)};
   cl::opt<bool> lossy{
       "lossy",
-      cl::desc("Change weights as far as --max-size or --min-agreement needs"),
-      ours, cl::sub(compress)};
+      cl::desc("Change weights as far as the size or --min-agreement needs"),
+      ours, cl::sub(compress), cl::sub(generate)};
   cl::opt<std::string> calibration{
       "calibration",
       cl::desc("Typical inputs, for --lossy to learn from and be measured on"),
-      cl::value_desc("npy"), ours, cl::sub(compress)};
+      cl::value_desc("npy"),
+      ours,
+      cl::sub(compress),
+      cl::sub(generate)};
   cl::opt<double> minAgreement{
       "min-agreement",
-      cl::desc("The share of top-1 results that must stay, such as 0.95"), ours,
-      cl::sub(compress), cl::sub(verify)};
+      cl::desc("The share of top-1 results that must stay, such as 0.95"),
+      ours,
+      cl::sub(compress),
+      cl::sub(verify),
+      cl::sub(generate)};
   cl::opt<bool> sweep{"sweep", cl::desc("Also report size against agreement"),
                       ours, cl::sub(compress)};
   cl::opt<std::string> samples{
@@ -114,9 +126,10 @@ struct Flags {
   cl::opt<unsigned> threads{
       "threads", cl::desc("How many encode at once (default: one a core)"),
       cl::value_desc("count"), ours, cl::sub(compress)};
-  cl::opt<bool> verbose{"verbose",
-                        cl::desc("List every tensor, and why it was skipped"),
-                        ours, cl::sub(compress)};
+  cl::opt<bool> verbose{
+      "verbose",
+      cl::desc("List every tensor or layer, and why any was skipped"), ours,
+      cl::sub(compress), cl::sub(generate)};
   cl::opt<bool> json{"json",
                      cl::desc("Print the report as JSON"),
                      ours,
@@ -124,7 +137,8 @@ struct Flags {
                      cl::sub(inspect),
                      cl::sub(diff),
                      cl::sub(verify),
-                     cl::sub(pack)};
+                     cl::sub(pack),
+                     cl::sub(generate)};
   cl::list<std::string> data{
       "data", cl::desc("A file that holds the programs' external data"),
       cl::value_desc("ptd"), ours, cl::sub(verify)};
@@ -151,12 +165,47 @@ struct Flags {
       "keep-names",
       cl::desc("In a .const_loader, store equal constants under each name"),
       ours, cl::sub(pack)};
+  cl::opt<std::string> folder{"output", cl::desc("The folder for the C, or -o"),
+                              cl::value_desc("folder"), ours,
+                              cl::sub(generate)};
+  cl::alias shortFolder{"o", cl::aliasopt(folder)};
+  cl::opt<std::string> name{
+      "name",
+      cl::desc("What the C names start with (default: the model's stem)"),
+      cl::value_desc("name"),
+      ours,
+      cl::sub(generate),
+      cl::sub(verify)};
+  cl::opt<std::string> processor{"device",
+                                 cl::desc(processorHelp),
+                                 cl::value_desc("name"),
+                                 cl::init("generic"),
+                                 ours,
+                                 cl::sub(generate)};
+  cl::opt<std::string> goal{
+      "optimize",
+      cl::desc("For balanced (default), size, speed or ram"),
+      cl::value_desc("goal"),
+      cl::init("balanced"),
+      ours,
+      cl::sub(generate)};
+  cl::opt<std::string> maxFlash{
+      "max-flash", cl::desc("Fail unless code and constants fit, such as 64K"),
+      cl::value_desc("size"), ours, cl::sub(generate)};
+  cl::opt<std::string> maxRam{
+      "max-ram", cl::desc("Fail unless arena, state and stack fit"),
+      cl::value_desc("size"), ours, cl::sub(generate)};
+  cl::opt<bool> selfTest{
+      "self-test",
+      cl::desc("Add NAME_self_test, which checks known answers on the board"),
+      ours, cl::sub(generate)};
   cl::opt<std::string> html{"html",
                             cl::desc("Also write the report as a web page"),
                             cl::value_desc("file"),
                             ours,
                             cl::sub(inspect),
-                            cl::sub(compress)};
+                            cl::sub(compress),
+                            cl::sub(generate)};
 };
 
 /// Checks that the parsed flags fit together.

@@ -36,6 +36,16 @@ static std::optional<int64_t> parseSize(StringRef text) {
   return int64_t(std::ldexp(number, shift));
 }
 
+static Error readBudget(const cl::opt<std::string> &flag,
+                        std::optional<int64_t> &size) {
+  if (!flag.getNumOccurrences())
+    return Error::success();
+  size = flag == "unlimited" ? kUnlimitedArena : parseSize(flag);
+  return size ? Error::success()
+              : wrongUsage("--" + flag.ArgStr + "=" + flag +
+                           " is not a size such as 36000, 64K or 1.5M");
+}
+
 static bool isSameFile(StringRef a, StringRef b) {
   return !a.empty() && !b.empty() && a != "-" &&
          getCanonicalPath(a) == getCanonicalPath(b);
@@ -107,6 +117,10 @@ static StringRef findLossyFault(const Flags &flags) {
     return "--lossy chooses for itself, and cannot follow --spec";
   if (measures && flags.calibration.empty())
     return "agreement is measured on inputs; give them with --calibration";
+  if (flags.generate)
+    return measures || !flags.maxFlash.empty()
+               ? ""
+               : "--lossy needs a goal: --max-flash or --min-agreement";
   return measures || !flags.maxSize.empty()
              ? ""
              : "--lossy needs a goal: --max-size, --min-agreement or --sweep";
@@ -154,19 +168,39 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
                         join(getCodecNames(), ", ") + " or none");
 
   for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
-                            std::pair(&flags.maxArena, &options.maxArena)}) {
-    if (!flag->getNumOccurrences())
-      continue;
-    *size = *flag == "unlimited" ? kUnlimitedArena : parseSize(*flag);
-    if (!*size)
-      return wrongUsage("--" + flag->ArgStr + "=" + *flag +
-                        " is not a size such as 36000, 64K or 1.5M");
-  }
+                            std::pair(&flags.maxArena, &options.maxArena)})
+    if (Error error = readBudget(*flag, *size))
+      return error;
   if (flags.maxSlowdown.getNumOccurrences()) {
     if (std::isnan(flags.maxSlowdown) || flags.maxSlowdown < 1)
       return wrongUsage("--max-slowdown is a factor, and must be at least 1");
     options.maxSlowdown = flags.maxSlowdown;
   }
+  return options;
+}
+
+static Expected<GenerateOptions> getGenerateOptions(const Flags &flags,
+                                                    StringRef input) {
+  if (flags.folder.empty() || flags.folder == "-")
+    return wrongUsage("generate needs -o, with a folder for the C");
+  if (flags.name.getNumOccurrences() && flags.name.empty())
+    return wrongUsage("--name is empty");
+  GenerateOptions options;
+  options.input = input;
+  options.folder = flags.folder;
+  options.name = flags.name;
+  options.device = flags.processor;
+  options.goal = flags.goal;
+  options.selfTest = flags.selfTest;
+  options.html = flags.html;
+  options.lossy = flags.lossy;
+  options.calibration = flags.calibration;
+  if (flags.minAgreement.getNumOccurrences())
+    options.minAgreement = flags.minAgreement;
+  for (auto [flag, size] : {std::pair(&flags.maxFlash, &options.maxFlash),
+                            std::pair(&flags.maxRam, &options.maxRam)})
+    if (Error error = readBudget(*flag, *size))
+      return error;
   return options;
 }
 
@@ -185,13 +219,14 @@ static std::vector<std::string> listInputs(const Flags &flags) {
 
 Expected<Invocation> crimp::getInvocation(const Flags &flags) {
   std::array subcommands = {&flags.compress, &flags.decompress, &flags.verify,
-                            &flags.inspect,  &flags.diff,       &flags.pack};
+                            &flags.inspect,  &flags.diff,       &flags.pack,
+                            &flags.generate};
   auto *chosen = find_if(subcommands,
                          [](const cl::SubCommand *sub) { return bool(*sub); });
   if (chosen == subcommands.end())
-    return wrongUsage(
-        "expected a command: compress, decompress, pack, verify, inspect "
-        "or diff; see crimp --help");
+    return wrongUsage("expected a command: generate, compress, decompress, "
+                      "pack, verify, inspect "
+                      "or diff; see crimp --help");
 
   Invocation invocation{Command(chosen - subcommands.begin()),
                         {flags.inputs.begin(), flags.inputs.end()},
@@ -244,6 +279,11 @@ Expected<Invocation> crimp::getInvocation(const Flags &flags) {
       return options.takeError();
     invocation.compress = std::move(*options);
   }
+  invocation.generate.name = flags.name;
+  if (flags.generate)
+    if (Error error = getGenerateOptions(flags, invocation.inputs.front())
+                          .moveInto(invocation.generate))
+      return error;
   if (Error error = checkStreams(listInputs(flags), invocation.getOutputs()))
     return error;
   return invocation;

@@ -30,6 +30,19 @@ static LogicalResult runCompress(MLIRContext &context, const Invocation &call,
   return success();
 }
 
+static LogicalResult runGenerate(MLIRContext &context, const Invocation &call,
+                                 const Listener &listener) {
+  GenerateOptions options = call.generate;
+  options.progress = listener.progress;
+  FailureOr<GenerationSummary> summary = generate(context, options);
+  if (failed(summary))
+    return failure();
+  listener.report(toJSON(*summary, call.verbose), [&](raw_ostream &os) {
+    printGeneration(os, *summary, call.verbose);
+  });
+  return success();
+}
+
 static LogicalResult runPack(MLIRContext &context, const Invocation &call,
                              const Listener &listener) {
   PackOptions options = call.pack;
@@ -57,8 +70,35 @@ static LogicalResult runComparison(MLIRContext &context, const Invocation &call,
   return success();
 }
 
+static LogicalResult runCodeCheck(MLIRContext &context, const Invocation &call,
+                                  const Listener &listener) {
+  if (!call.comparison.labels.empty() || call.minAgreement != 0 ||
+      !call.dataFiles.empty())
+    return emitWrongUsage(UnknownLoc::get(&context))
+           << "generated C must equal its model, so --labels, --min-agreement "
+              "and --data do not apply";
+  FailureOr<int64_t> samples = checkGeneratedCode(
+      context, {call.inputs[0], call.inputs[1], call.generate.name,
+                call.comparison.inputs, listener.progress});
+  listener.report(
+      llvm::json::Object{{"equivalent", succeeded(samples)},
+                         {"samples", samples.value_or(0)}},
+      [&](raw_ostream &os) {
+        if (succeeded(samples))
+          os << "The C gives the same bits as TensorFlow Lite Micro, on "
+             << *samples << (*samples == 1 ? " input.\n" : " inputs.\n");
+      });
+  return samples;
+}
+
 static LogicalResult runVerify(MLIRContext &context, const Invocation &call,
                                const Listener &listener) {
+  if (llvm::sys::fs::is_directory(call.inputs[1]))
+    return runCodeCheck(context, call, listener);
+  if (!call.generate.name.empty())
+    return emitWrongUsage(UnknownLoc::get(&context))
+           << "--name is for a folder of generated C, which " << call.inputs[1]
+           << " is not";
   if (!call.comparison.inputs.empty())
     return runComparison(context, call, listener);
   LogicalResult result =
@@ -111,6 +151,8 @@ LogicalResult crimp::run(MLIRContext &context, const Invocation &call,
     return runInspect(context, call, listener);
   case Command::Pack:
     return runPack(context, call, listener);
+  case Command::Generate:
+    return runGenerate(context, call, listener);
   case Command::Diff:
     return runDiff(context, call, listener);
   }

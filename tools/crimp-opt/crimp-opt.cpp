@@ -6,8 +6,9 @@
 
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
-#include "crimp/Driver/DiagnosticPrinter.h"
+#include "crimp/Driver/Generate.h"
 #include "crimp/Driver/IRInput.h"
+#include "crimp/Driver/Internal/Passes.h"
 #include "crimp/Driver/PassPipelines.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Tool/Process.h"
@@ -31,9 +32,11 @@ struct Flags {
 };
 } // namespace
 
-static DialectRegistry registerEverything() {
-  registerPassesAndPipelines();
+/// A pipeline may set `failureStatus`.
+static DialectRegistry registerEverything(int &failureStatus) {
+  registerPassesAndPipelines([&failureStatus] { failureStatus = kWrongUsage; });
   registerLoweringPassesAndPipelines();
+  registerGenerationPassesAndPipelines();
   registerCanonicalizerPass();
   registerCSEPass();
   registerSymbolDCEPass();
@@ -41,6 +44,7 @@ static DialectRegistry registerEverything() {
   DialectRegistry registry;
   registerDialects(registry);
   registerLoweringDialects(registry);
+  registerGenerationDialects(registry);
   // Only by then has MlirOptMain installed its own handler.
   registry.addExtension(+[](MLIRContext *context, CrimpDialect *) {
     escapeDiagnostics(*context);
@@ -48,19 +52,11 @@ static DialectRegistry registerEverything() {
   return registry;
 }
 
-/// Prints what is wrong with the passes that the flags ask for.
-static LogicalResult checkPipeline(const MlirOptMainConfig &config) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  DiagnosticPrinter printer(context, "crimp-opt", /*showRemarks=*/false);
-  PassManager pm(&context, ModuleOp::getOperationName(),
-                 PassManager::Nesting::Implicit);
-  return config.setupPassPipeline(pm);
-}
-
 int main(int argc, char **argv) {
   Process process("crimp-opt", argc, argv);
   Flags flags;
-  DialectRegistry registry = registerEverything();
+  int failureStatus = kFailure;
+  DialectRegistry registry = registerEverything(failureStatus);
   registerCLIOptions("crimp-opt", registry);
   for (StringRef name : {"emit-bytecode", "list-passes", "pass-pipeline"})
     cl::getRegisteredOptions().lookup(name)->addCategory(flags.category);
@@ -82,9 +78,6 @@ int main(int argc, char **argv) {
     return 0;
   }
 
-  if (!config.shouldDumpPassPipeline() && failed(checkPipeline(config)))
-    return kWrongUsage;
-
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
       readIR(flags.input);
   if (!file)
@@ -95,5 +88,5 @@ int main(int argc, char **argv) {
         result = MlirOptMain(os, std::move(*file), registry, config);
       }))
     return process.report(std::move(error));
-  return failed(result) ? kFailure : process.report(files.commit());
+  return failed(result) ? failureStatus : process.report(files.commit());
 }

@@ -4,6 +4,7 @@
 #define CRIMP_TOOL_INVOCATION_H
 
 #include "crimp/Driver/Commands.h"
+#include "crimp/Driver/Generate.h"
 
 namespace crimp {
 
@@ -15,7 +16,8 @@ enum class Command : uint8_t {
   Verify,
   Inspect,
   Diff,
-  Pack
+  Pack,
+  Generate
 };
 
 struct Invocation {
@@ -36,6 +38,7 @@ struct Invocation {
   double minAgreement = 0;
   /// Empty for the host.
   std::string device = {};
+  GenerateOptions generate = {};
 
   /// The paths of all that it writes. Some may be empty.
   std::vector<std::string> getOutputs() const;

@@ -289,9 +289,9 @@ static func::FuncOp convertSubgraph(func::FuncOp subgraph, Destination &to,
 /// Leaves `model`, without its unused ops, and the buffers that it reads.
 static void eraseAllBut(func::FuncOp model, ModuleOp module) {
   DenseSet<StringRef> used;
-  for (Operation &op : llvm::make_early_inc_range(
-           llvm::reverse(model.front().without_terminator()))) {
-    if (op.use_empty())
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(model.front()))) {
+    if (op.use_empty() && !isa<func::ReturnOp>(op))
       op.erase();
     else if (auto constant = dyn_cast<ConstantOp>(op))
       used.insert(constant.getBuffer());

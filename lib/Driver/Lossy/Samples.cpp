@@ -159,6 +159,24 @@ FailureOr<Samples> Samples::read(const Model &model, StringRef path) {
   return samples;
 }
 
+FailureOr<Samples> Samples::fromBytes(const Model &model, int64_t count,
+                                      std::vector<std::vector<uint8_t>> bytes) {
+  if (bytes.empty())
+    return emitError(model.getLoc(),
+                     "only a model with inputs can be run on samples");
+  Samples samples;
+  for (auto [input, own] :
+       llvm::zip_equal(getMainGraph(model).getArguments(), bytes)) {
+    std::optional<ArrayType> type = getArrayType(input);
+    if (!type)
+      return emitError(model.getLoc())
+             << describeTensor(input) << " has a type that NumPy lacks";
+    type->shape.insert(type->shape.begin(), count);
+    samples.inputs.push_back({std::move(*type), std::move(own)});
+  }
+  return samples;
+}
+
 Samples Samples::select(function_ref<bool(int64_t)> isWanted) const {
   Samples chosen;
   for (const Array &all : inputs) {

@@ -14,6 +14,10 @@ namespace crimp {
 struct Samples {
   static mlir::FailureOr<Samples> read(const Model &model,
                                        llvm::StringRef path);
+  /// `bytes` has `count` samples for each input.
+  static mlir::FailureOr<Samples>
+  fromBytes(const Model &model, int64_t count,
+            std::vector<std::vector<uint8_t>> bytes);
 
   int64_t size() const { return inputs.front().type.shape.front(); }
   Samples select(llvm::function_ref<bool(int64_t)> isWanted) const;

@@ -1,0 +1,23 @@
+//===- Passes.td - From layers to C ------------------------*- tablegen -*-===//
+
+#ifndef CRIMP_CONVERSION_LAYERTOEMITC_INTERNAL_PASSES_TD
+#define CRIMP_CONVERSION_LAYERTOEMITC_INTERNAL_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertLayerToEmitCPass : Pass<"convert-layer-to-emitc", "::mlir::ModuleOp"> {
+  let summary = "Turn placed layers into calls of kernels";
+  let description = [{
+    Replaces everything in the module with two `emitc.file` ops, `NAME.h` and
+    `NAME.c`. Each layer becomes a constant description, its arrays and a call.
+    Layers that take turns share a loop. Equal arrays are stored once.
+  }];
+  let options = [
+    Option<"name", "name", "std::string", "\"model\"", "What the C names start with">,
+    ListOption<"answers", "self-test", "uint32_t",
+               "Adds a self-test, which expects this hash of the outputs in each round">,
+  ];
+  let dependentDialects = ["::mlir::emitc::EmitCDialect"];
+}
+
+#endif // CRIMP_CONVERSION_LAYERTOEMITC_INTERNAL_PASSES_TD

@@ -1,0 +1,11 @@
+add_crimp_library(CrimpLayerToEmitC
+  CText.cpp
+  Header.cpp
+  LayerToEmitC.cpp
+  Measure.cpp
+  OtherCalls.cpp
+  Program.cpp
+  SelfTest.cpp
+  WeightedCalls.cpp
+  LINK CrimpLayerDialect MLIREmitCDialect MLIRPass
+)

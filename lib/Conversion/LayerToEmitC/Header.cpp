@@ -1,0 +1,160 @@
+//===- Header.cpp - A model's interface -----------------------------------===//
+
+#include "Header.h"
+
+#include "CText.h"
+#include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace crimp;
+using namespace crimp::layer;
+
+StringRef crimp::findNameFault(StringRef name) {
+  // With the folder on the include path, NAME.h would hide one of these.
+  constexpr StringLiteral systemHeaders =
+      "alloca arm_acle arm_mve assert complex ctype endian errno fcntl "
+      "features fenv float inttypes limits locale malloc math memory newlib "
+      "picolibc pthread reent sched setjmp signal stdalign stdarg stdbool "
+      "stddef stdint stdio stdlib string strings time unistd wchar wctype";
+  constexpr size_t longest = 100;
+  if (name.empty() || name.size() > longest || !llvm::isAlpha(name.front()) ||
+      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return "it must be a letter, and then up to 99 letters, digits and "
+           "underscores";
+  if (name.equals_insensitive("crimp") ||
+      name.starts_with_insensitive("crimp_"))
+    return "the kernels' names start with that";
+  return llvm::is_contained(llvm::split(systemHeaders, ' '), name.lower())
+             ? "its header would hide one of the C library's"
+             : "";
+}
+
+static std::string getCType(Value tensor) {
+  Type element = getElementTypeOrSelf(tensor);
+  if (element.isF32())
+    return "float";
+  if (!element.isInteger() || element.isInteger(1))
+    return "uint8_t";
+  return llvm::formatv("{0}int{1}_t", element.isUnsignedInteger() ? "u" : "",
+                       element.getIntOrFloatBitWidth());
+}
+
+/// `port` is such as "input0".
+static void printPort(raw_ostream &os, StringRef name, StringRef port,
+                      Value tensor, DictionaryAttr facts, int64_t offset) {
+  auto getFact = [&](StringRef key) {
+    return facts ? facts.get(key) : Attribute();
+  };
+  const std::string macro = (name + "_" + port).str();
+  const std::string upper = StringRef(macro).upper();
+  const std::string type = getCType(tensor);
+  ArrayRef<int64_t> shape = getShape(tensor);
+  os << "\n/* " << formatShape(shape) << " of " << type;
+  if (auto own = dyn_cast_if_present<StringAttr>(getFact("name"));
+      own && !own.empty())
+    os << ", called \"" << makeCommentSafe(own) << "\"";
+  os << ". */\n";
+  auto define = [&](const Twine &suffix) -> raw_ostream & {
+    return os << "#define " << upper << "_" << suffix << " ";
+  };
+  define("OFFSET") << offset << "\n";
+  define("BYTES") << getBytes(tensor) << "\n";
+  define("ELEMENTS") << llvm::product_of(shape) << "\n";
+  define("RANK") << shape.size() << "\n";
+  for (auto [axis, size] : llvm::enumerate(shape))
+    define("DIM" + Twine(axis)) << size << "\n";
+  if (!shape.empty())
+    define("SHAPE") << "{"
+                    << llvm::join(
+                           llvm::map_range(shape, Initializer::formatInteger),
+                           ", ")
+                    << "}\n";
+  // Without quantization, a value is its own real number.
+  auto scale = dyn_cast_if_present<FloatAttr>(getFact("scale"));
+  auto zero = dyn_cast_if_present<IntegerAttr>(getFact("zero_point"));
+  define("SCALE") << formatFloat(scale && scale.getValue().isFinite()
+                                     ? float(scale.getValueAsDouble())
+                                     : 1)
+                  << "\n";
+  define("ZERO_POINT") << "(" << (zero ? zero.getValue().getSExtValue() : 0)
+                       << ")\n";
+  os << "static inline " << type << " *" << macro << "(void *arena) {\n"
+     << "  return (" << type << " *)(void *)((char *)arena + " << upper
+     << "_OFFSET);\n}\n";
+}
+
+/// {0} is the name, {1} the same in capitals, and {2} the mark.
+constexpr StringLiteral kOpening =
+    R"(/* {2} Generate it again rather than edit it.
+
+   A model as plain C. To run it:
+
+     static _Alignas(16) char arena[{1}_ARENA_BYTES];
+     {0}_reset(state);                once; see {1}_STATE_BYTES
+     fill {0}_input0(arena);
+     {0}_run(arena, state);
+     read {0}_output0(arena);
+
+   A quantized value q stands for (q - ZERO_POINT) * SCALE. There is no heap and
+   no writable global, so threads may run it at once on arenas of their own. */
+
+#ifndef CRIMP_MODEL_{0}_H
+#define CRIMP_MODEL_{0}_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* Scratch, inputs and outputs, aligned to 16 bytes. It is free for other uses
+   between calls. */
+#define {1}_ARENA_BYTES {3}
+/* What lasts between calls, aligned to 16 bytes. If 0, the state may be NULL. */
+#define {1}_STATE_BYTES {4}
+
+#define {1}_INPUT_COUNT {5}
+#define {1}_OUTPUT_COUNT {6}
+)";
+
+constexpr StringLiteral kFunctions = R"(
+/* Makes the state that of a first run. */
+void {0}_reset(void *state);
+
+/* Computes the outputs, and returns 0. It may overwrite the inputs. */
+int {0}_run(void *arena, void *state);
+)";
+
+constexpr StringLiteral kSelfTest = R"(
+/* Runs the model on noise, and returns 0 if the results are those of TensorFlow
+   Lite Micro. It overwrites the arena, and resets the state. */
+int {0}_self_test(void *arena, void *state);
+)";
+
+std::string layer::formatHeader(const Program &program, StringRef name,
+                                bool hasSelfTest) {
+  func::FuncOp model = program.model;
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  os << llvm::formatv(kOpening.data(), name, name.upper(), kGeneratedMark,
+                      program.getArenaBytes(), 0, model.getNumArguments(),
+                      model.getNumResults());
+  for (auto [number, input] : llvm::enumerate(model.getArguments()))
+    printPort(os, name, "input" + std::to_string(number), input,
+              model.getArgAttrOfType<DictionaryAttr>(number, kPortAttr),
+              program.getOffset(input));
+  for (auto [number, output] :
+       llvm::enumerate(model.front().getTerminator()->getOperands()))
+    printPort(os, name, "output" + std::to_string(number), output,
+              model.getResultAttrOfType<DictionaryAttr>(number, kPortAttr),
+              program.getOffset(output));
+  os << llvm::formatv(kFunctions.data(), name);
+  if (hasSelfTest)
+    os << llvm::formatv(kSelfTest.data(), name);
+  os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif /* CRIMP_MODEL_" << name
+     << "_H */";
+  return text;
+}

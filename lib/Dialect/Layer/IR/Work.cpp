@@ -1,0 +1,233 @@
+//===- Work.cpp - The instructions that a layer takes ---------------------===//
+//
+// The counts follow the loops of each kernel. What one pass through a loop
+// costs is fitted to measurements, by benchmarks/fit_kernel_costs.py.
+//
+//===----------------------------------------------------------------------===//
+
+#include "crimp/Dialect/Layer/Internal/Kernels.h"
+#include "crimp/Dialect/Layer/Internal/Schedule.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace crimp;
+using namespace crimp::layer;
+
+using Counts = std::array<double, Work::kParts>;
+using llvm::divideCeil;
+
+namespace {
+/// The instructions of each part, by `Isa`.
+struct CostRow {
+  Kernel kernel;
+  float parts[5][Work::kParts];
+};
+} // namespace
+
+static constexpr CostRow kCosts[] = {
+#include "KernelCosts.def"
+};
+
+double layer::countInstructions(ArrayRef<Work> work, Isa isa) {
+  double total = 0;
+  for (const Work &item : work)
+    for (const CostRow &row : kCosts)
+      if (row.kernel == item.kernel)
+        for (auto [count, cost] :
+             llvm::zip_equal(item.counts, row.parts[size_t(isa)]))
+          total += count * cost;
+  return total;
+}
+
+template <typename... Numbers>
+static Counts count(Numbers... numbers) {
+  return {double(numbers)...};
+}
+
+/// The bytes that one step of an inner loop takes.
+static int64_t getLanes(Isa isa) {
+  return isa == Isa::Helium || isa == Isa::Vector ? 16 : 4;
+}
+
+namespace {
+/// Sums over the windows along one axis.
+struct Coverage {
+  Coverage(AxisAttr axis, int64_t inputs, int64_t outputs) {
+    const int64_t size = axis.getSize(), dilation = axis.getDilation();
+    for (int64_t output = 0; output < outputs; ++output) {
+      int64_t start = (output * axis.getStride()) - axis.getPadding();
+      int64_t first = std::clamp<int64_t>(
+          llvm::divideCeilSigned(-start, dilation), 0, size);
+      int64_t end = std::clamp<int64_t>(
+          llvm::divideCeilSigned(inputs - start, dilation), first, size);
+      taps += end - first;
+      clipped += end - first != size;
+    }
+  }
+
+  /// Those inside the input.
+  int64_t taps = 0;
+  /// The windows that have others too.
+  int64_t clipped = 0;
+};
+
+struct Windows {
+  template <typename Op>
+  explicit Windows(Op op)
+      : in(getShape(op.getInput())), out(getShape(op)),
+        y(op.getY(), in[1], out[1]), x(op.getX(), in[2], out[2]),
+        rows(out[0] * out[1]), pixels(rows * out[2]),
+        lines(out[0] * y.taps * out[2]), taps(out[0] * y.taps * x.taps) {}
+
+  ArrayRef<int64_t> in, out;
+  Coverage y, x;
+  int64_t rows, pixels;
+  /// Of all windows together: the rows inside the input, and the taps.
+  int64_t lines, taps;
+};
+} // namespace
+
+static Counts countConv(ConvOp op, const Form &form, Isa isa) {
+  const Windows all(op);
+  const int64_t channels = op.getChannels();
+  const int64_t tile = form.tile ? std::min(form.tile, channels) : channels;
+  const int64_t tiles = divideCeil(channels, tile);
+  const int64_t calls = form.isStreamed ? all.rows : 1;
+  const int64_t groups =
+      calls * divideCeil(all.pixels / calls, isa == Isa::Helium ? 3 : 4);
+  const int64_t steps = divideCeil(op.getDepth(), getLanes(isa));
+  const int64_t pairs = groups * divideCeil(channels, 2);
+  const bool isDirect = op.getDepth() == all.in[3] && all.in[3] % 4 == 0;
+  const int64_t gathered = isDirect ? 0 : tiles;
+  const int64_t runs = op.getX().getDilation() == 1 ? all.lines : all.taps;
+  return count(all.rows * tiles, groups * tiles * divideCeil(tile, 32),
+               gathered * all.pixels, gathered * runs,
+               gathered * all.taps * all.in[3], all.pixels * tiles * steps,
+               pairs, pairs * steps);
+}
+
+static Counts countDepthwise(ConvOp op, Isa isa) {
+  const Windows all(op);
+  const int64_t lanes = isa == Isa::Helium || isa == Isa::Vector ? 8 : 4;
+  const int64_t blocks = op.getChannels() / lanes;
+  const int64_t rest = op.getChannels() % lanes;
+  const int64_t lists = std::min(all.x.clipped + 1, all.out[2]);
+  return count(all.rows, all.pixels, all.rows * lists,
+               all.taps * lists / all.out[2], all.pixels * blocks,
+               all.taps * blocks, all.pixels * rest, all.taps * rest);
+}
+
+static SmallVector<Work, 3> countWeighted(ConvOp op, const Form &form,
+                                          Isa isa) {
+  const int64_t channels = op.getChannels();
+  const int64_t depth = llvm::alignTo(op.getDepth(), 4);
+  const int64_t calls = form.isStreamed ? getRowCount(op) : 1;
+  SmallVector<Work, 3> work;
+  switch (form.kernel) {
+  case Kernel::Conv:
+  case Kernel::ConvHuffman:
+    work.push_back({Kernel::Conv, countConv(op, form, isa)});
+    break;
+  case Kernel::Depthwise:
+    work.push_back({Kernel::Depthwise, countDepthwise(op, isa)});
+    break;
+  case Kernel::Dense:
+  case Kernel::DenseHuffman:
+    work.push_back(
+        {Kernel::Dense,
+         count(form.kernel == Kernel::Dense ? 1 : divideCeil(channels, 4),
+               channels / 4, channels / 4 * divideCeil(depth, getLanes(isa)),
+               channels % 4, channels % 4 * depth / 4)});
+    break;
+  case Kernel::DensePacked:
+    return {{form.kernel,
+             count(1, depth, channels, channels * divideCeil(depth, 32),
+                   form.words, form.detours)}};
+  default: {
+    const Windows all(op);
+    return {
+        {form.kernel,
+         count(all.pixels * channels, all.lines * channels, all.taps * channels,
+               all.taps * channels * (all.in[3] / op.getGroups()))}};
+  }
+  }
+  if (form.kernel == Kernel::ConvHuffman || form.kernel == Kernel::DenseHuffman)
+    work.push_back({Kernel::Decode, count(calls * channels * depth,
+                                          double(calls) * form.detours)});
+  return work;
+}
+
+static SmallVector<Work, 3> countCopy(CopyOp op, int64_t rows) {
+  SmallVector<Work, 3> work;
+  const int64_t elementBytes = getBytes(op) / op.getType().getNumElements();
+  if (op.getFill())
+    work.push_back({Kernel::Fill, count(rows, getBytes(op))});
+  for (auto block : op.getBlocks().getAsRange<BlockAttr>()) {
+    SmallVector<Stride> axes = mergeAxes(
+        block.getSizes(), block.getFromStrides(), block.getToStrides());
+    const int64_t elements = llvm::product_of(block.getSizes().asArrayRef());
+    const int64_t runs = elements / axes[0].size;
+    const int64_t blocks = axes.size() > 1 ? runs / axes[1].size : 1;
+    const bool isBytewise = axes[0].size * elementBytes == 1;
+    work.push_back(
+        {Kernel::Copy, count(rows, blocks * axes.size(), isBytewise ? 0 : runs,
+                             isBytewise ? 0 : elements * elementBytes,
+                             isBytewise ? elements : 0)});
+  }
+  return work;
+}
+
+SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
+                                      Isa processor) {
+  using List = SmallVector<Work, 3>;
+  const int64_t elements = llvm::product_of(getShape(step->getResult(0)));
+  const int64_t rows = form.isStreamed ? getRowCount(step) : 1;
+  List work =
+      llvm::TypeSwitch<Operation *, List>(step)
+          .Case([&](ConvOp op) { return countWeighted(op, form, processor); })
+          .Case([&](CopyOp op) { return countCopy(op, rows); })
+          .Case([&](PoolOp op) -> List {
+            const Windows all(op);
+            const int64_t lanes = op.getAverage() ? 4 : getLanes(processor);
+            const int64_t blocks = processor == Isa::Helium
+                                       ? divideCeil(all.in[3], lanes)
+                                       : all.in[3] / lanes;
+            const int64_t rest =
+                std::max<int64_t>(all.in[3] - (blocks * lanes), 0);
+            return {{form.kernel,
+                     count(all.rows, all.pixels, all.lines, all.lines * blocks,
+                           all.taps * blocks, all.lines * rest, all.taps * rest,
+                           elements)}};
+          })
+          .Case([&](BinaryOp op) -> List {
+            const int64_t run =
+                std::min(getPairing(op).front().size, elements / rows);
+            return {{form.kernel, count(rows, elements / run, elements)}};
+          })
+          .Case([&](SoftmaxOp op) -> List {
+            return {
+                {form.kernel, count(elements / getShape(op).back(), elements)}};
+          })
+          .Case([&](SumOp op) -> List {
+            return {{form.kernel, count(1, elements, getBytes(op.getInput()))}};
+          })
+          .Case([&](ResizeOp op) -> List {
+            return {
+                {form.kernel, count(1, elements / getShape(op)[3], elements)}};
+          })
+          .Default([&](Operation *) -> List {
+            return {{form.kernel, count(rows, elements)}};
+          });
+
+  auto range = step->getAttrOfType<RangeAttr>("range");
+  if (range && !range.isFull() && !isa<PoolOp, SumOp>(step))
+    work.push_back(
+        {Kernel::Limit,
+         count(form.kernel == Kernel::Conv || form.kernel == Kernel::ConvHuffman
+                   ? elements / getShape(step->getResult(0)).back()
+                   : rows,
+               elements)});
+  if (form.isStreamed)
+    work.push_back({Kernel::Due, count(rows)});
+  return work;
+}

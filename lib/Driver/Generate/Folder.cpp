@@ -1,0 +1,160 @@
+//===- Folder.cpp - The files of generated C ------------------------------===//
+
+#include "Generate/Folder.h"
+
+#include "Model/Model.h"
+#include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
+#include "crimp/Format/CArray/CArray.h"
+#include "mlir/Target/Cpp/CppEmitter.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace crimp;
+
+namespace fs = llvm::sys::fs;
+
+namespace {
+struct KernelFile {
+  StringRef name;
+  StringRef text;
+};
+} // namespace
+
+static constexpr KernelFile kKernelFiles[] = {
+#include "KernelFiles.inc"
+};
+
+constexpr StringLiteral kListsFile = "CMakeLists.txt";
+
+/// {0} is the mark, and {1} the models.
+constexpr StringLiteral kLists = R"(# {0}
+# After add_subdirectory, link the library that is named after the model.
+
+cmake_minimum_required(VERSION 3.13)
+project(CrimpModels C)
+
+file(GLOB kernels CONFIGURE_DEPENDS crimp_*.c)
+foreach(model {1})
+  add_library(${{model} STATIC ${{model}.c ${{kernels})
+  target_include_directories(${{model} PUBLIC ${{CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_features(${{model} PRIVATE c_std_99)
+endforeach()
+)";
+
+std::string crimp::joinPath(StringRef folder, const Twine &file) {
+  SmallString<128> path(folder);
+  llvm::sys::path::append(path, file);
+  return std::string(path);
+}
+
+static bool isOurs(StringRef path) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  return file && (*file)
+                     ->getBuffer()
+                     .take_front(kGeneratedMark.size() + 8)
+                     .contains(kGeneratedMark);
+}
+
+std::vector<std::string> crimp::listGeneratedModels(StringRef folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    StringRef name = llvm::sys::path::filename(entry->path());
+    if (name.consume_back(".h") && findNameFault(name).empty() &&
+        isOurs(entry->path()) && fs::exists(joinPath(folder, name + ".c")))
+      names.push_back(name.str());
+  }
+  llvm::sort(names);
+  return names;
+}
+
+std::vector<std::string> crimp::listKernelSources(StringRef folder) {
+  std::vector<std::string> paths;
+  for (const KernelFile &file : kKernelFiles)
+    if (file.name.ends_with(".c") && fs::exists(joinPath(folder, file.name)))
+      paths.push_back(joinPath(folder, file.name));
+  return paths;
+}
+
+std::string crimp::getDefaultName(StringRef path) {
+  StringRef stem = llvm::sys::path::stem(path);
+  stem.consume_back(".compressed");
+  std::string name =
+      path == "-" ? "model" : makeCIdentifier(stem).substr(0, 90);
+  return findNameFault(name).empty() ? name : "model_" + name;
+}
+
+/// Adds the file called `name`, and the headers that it includes.
+static void addKernelFile(std::map<std::string, std::string> &texts,
+                          StringRef name) {
+  const KernelFile *file = llvm::find_if(
+      kKernelFiles, [&](const KernelFile &file) { return file.name == name; });
+  if (!texts
+           .try_emplace(name.str(),
+                        ("/* " + kGeneratedMark + " */\n" + file->text).str())
+           .second)
+    return;
+  for (StringRef line : llvm::split(file->text, '\n'))
+    if (line.consume_front("#include \""))
+      addKernelFile(texts, line.rtrim().drop_back());
+}
+
+FailureOr<std::vector<std::string>>
+crimp::addFolder(OutputFiles &files, StringRef folder, StringRef name,
+                 ModuleOp module, const layer::KernelSet &kernels) {
+  MLIRContext &context = *module.getContext();
+  auto locate = [&](StringRef file) {
+    return FileLineColLoc::get(&context, joinPath(folder, file), 0, 0);
+  };
+  std::map<std::string, std::string> texts;
+  for (StringRef extension : {".h", ".c"}) {
+    const std::string file = (name + extension).str();
+    llvm::raw_string_ostream os(texts[file]);
+    if (failed(emitc::translateToCpp(module, os,
+                                     /*declareVariablesAtTop=*/false, file)))
+      return failure();
+    texts[file] = StringRef(texts[file]).trim().str() + "\n";
+  }
+  addKernelFile(texts, "crimp_kernels.h");
+  for (StringRef file : kernels.getFiles())
+    addKernelFile(texts, ("crimp_" + file + ".c").str());
+  // Those of the folder's other models must go on fitting the shared headers.
+  for (const std::string &path : listKernelSources(folder))
+    if (isOurs(path))
+      addKernelFile(texts, llvm::sys::path::filename(path));
+
+  std::vector<std::string> models = listGeneratedModels(folder);
+  if (!llvm::is_contained(models, name))
+    models.insert(llvm::lower_bound(models, name), name.str());
+  auto isTheUsers = [&](StringRef file) {
+    return fs::exists(joinPath(folder, file)) &&
+           !isOurs(joinPath(folder, file));
+  };
+  if (isTheUsers(kListsFile))
+    emitWarning(locate(kListsFile))
+        << "crimp did not write this, so it stays; add " << name
+        << ".c and crimp_*.c to it";
+  else
+    texts[kListsFile.str()] =
+        llvm::formatv(kLists.data(), kGeneratedMark, llvm::join(models, " "));
+
+  files.addFolder(folder);
+  for (const auto &[file, text] : texts) {
+    if (isTheUsers(file))
+      return emitError(locate(file),
+                       "crimp did not write this, and will not replace it; "
+                       "move it, or choose another --name or folder");
+    if (failed(emitIfError(context, files.add(joinPath(folder, file),
+                                              [&text = text](raw_ostream &os) {
+                                                os << text;
+                                              }))))
+      return failure();
+  }
+  return std::vector<std::string>(llvm::make_first_range(texts).begin(),
+                                  llvm::make_first_range(texts).end());
+}

@@ -1,0 +1,206 @@
+//===- Generate.cpp - The generate command --------------------------------===//
+
+#include "crimp/Driver/Generate.h"
+
+#include "Generate/Answers.h"
+#include "Generate/Fit.h"
+#include "Generate/Folder.h"
+#include "Lossy/LossySearch.h"
+#include "Summary/Summarize.h"
+#include "crimp/Driver/Internal/Usage.h"
+#include "crimp/Host/Internal/Words.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace crimp;
+
+constexpr size_t kSelfTestRounds = 4;
+
+namespace {
+class Generator {
+public:
+  Generator(const Model &input, const GenerateOptions &options,
+            layer::Goal goal)
+      : input(input), options(options), goal(goal) {}
+
+  /// Fails unless the plan is within the budgets.
+  LogicalResult plan();
+  LogicalResult write(GenerationSummary &summary);
+
+private:
+  LogicalResult planFor(const Model &model);
+  LogicalResult approximate();
+  Fitter getFitter() const { return {*layers, options, goal}; }
+
+  const Model &input;
+  const GenerateOptions &options;
+  layer::Goal goal;
+  /// The input with changed weights, if `best` is for that.
+  std::unique_ptr<Model> approximation;
+  std::optional<LossySummary> lossy;
+  OwningOpRef<ModuleOp> layers;
+  Plan best;
+};
+} // namespace
+
+LogicalResult Generator::planFor(const Model &model) {
+  layers = lowerToLayers(model, options.device);
+  FailureOr<Plan> plan = layers ? getFitter().run() : FailureOr<Plan>();
+  if (succeeded(plan))
+    best = std::move(*plan);
+  return plan;
+}
+
+/// The search counts the bytes of a compressed file. Those fall nearly as the
+/// flash does, so it is asked for less by what is over, until nothing is.
+LogicalResult Generator::approximate() {
+  constexpr int mostTrials = 6;
+  CompressOptions terms;
+  terms.target = "tflm-reference";
+  terms.codecs = {"huffman"};
+  terms.maxArena = kUnlimitedArena;
+  terms.firmwareHasDecode = terms.lossy = true;
+  terms.calibration = options.calibration;
+  terms.minAgreement = options.minAgreement;
+  terms.progress = options.progress;
+  FailureOr<Compressor> lossless = Compressor::run(input, terms);
+  if (failed(lossless))
+    return failure();
+
+  const int64_t losslessBytes = best.getFlashBytes();
+  int64_t fileBytes = lossless->getAfter().fileBytes;
+  for (int trial = 1; trial <= mostTrials; ++trial) {
+    if (options.maxFlash && !getFitter().fits(best))
+      terms.maxSize = std::max<int64_t>(
+          fileBytes - (getFitter().getExcessFlash(best) * (trial + 3) / 4) - 16,
+          0);
+    LossySearch search(input, terms, *lossless);
+    FailureOr<std::optional<LossySearch::Trial>> found =
+        search.run(lossy.emplace());
+    lossy->losslessBytes = losslessBytes;
+    if (failed(found) || !*found)
+      return found;
+    fileBytes = (*found)->size();
+    std::unique_ptr<Model> model = std::move((*found)->plain);
+    if (failed(planFor(*model)))
+      return failure();
+    approximation = std::move(model);
+    // One over its size is the coarsest that there is, and has not been judged.
+    if (fileBytes > terms.maxSize.value_or(INT64_MAX) && getFitter().fits(best))
+      terms.maxSize = fileBytes;
+    else if (getFitter().getExcessFlash(best) <= 0 ||
+             fileBytes > terms.maxSize.value_or(INT64_MAX))
+      break;
+  }
+  return success();
+}
+
+LogicalResult Generator::plan() {
+  if (failed(planFor(input)))
+    return failure();
+  const bool needsLoss = options.maxFlash ? getFitter().getExcessFlash(best) > 0
+                                          : options.minAgreement.has_value();
+  if (options.lossy && needsLoss && getFitter().getExcessRam(best) <= 0 &&
+      failed(approximate()))
+    return failure();
+  return getFitter().fits(best) ? success()
+                                : getFitter().refuse(best, input.getLoc());
+}
+
+LogicalResult Generator::write(GenerationSummary &summary) {
+  MLIRContext &context = *input.getLoc().getContext();
+  ConvertLayerToEmitCPassOptions conversion{summary.name, {}};
+  if (options.selfTest) {
+    FailureOr<Answers> answers =
+        Answers::forNoise(approximation ? *approximation : input, *layers,
+                          kSelfTestRounds, options.progress);
+    if (failed(answers))
+      return failure();
+    for (size_t round = 0; round < kSelfTestRounds; ++round)
+      conversion.answers.push_back(hashOutputs(
+          llvm::map_to_vector(answers->outputs, [&](const Array &output) {
+            return output.getSample(round);
+          })));
+  }
+  if (failed(runPipeline(*best.module, [&](OpPassManager &pm) {
+        pm.addPass(createConvertLayerToEmitCPass(conversion));
+      })))
+    return failure();
+
+  OutputFiles files;
+  FailureOr<std::vector<std::string>> names = addFolder(
+      files, options.folder, summary.name, *best.module, best.measured.kernels);
+  if (failed(names))
+    return failure();
+  summary.files = std::move(*names);
+  summary.footprint = best.measured.footprint;
+  summary.lossy = lossy;
+  if (approximation) {
+    // The code no longer equals the input, so this is what to verify it
+    // against.
+    summary.files.push_back(summary.name + ".lossy.tflite");
+    if (failed(emitIfError(
+            context, files.add(joinPath(options.folder, summary.files.back()),
+                               [&](raw_ostream &os) {
+                                 os << llvm::toStringRef(
+                                     approximation->getBytes());
+                               }))))
+      return failure();
+  }
+  llvm::Error error = options.html.empty()
+                          ? llvm::Error::success()
+                          : files.add(options.html, [&](raw_ostream &os) {
+                              printHtml(os, summary);
+                            });
+  return emitIfError(context, error ? std::move(error) : files.commit());
+}
+
+/// TFLM's figures are for the nearest device that crimp has a model of.
+static std::optional<GenerationSummary::Baseline>
+findBaseline(const Model &model, const DeviceInfo &device) {
+  return std::nullopt; // BASELINE
+}
+
+FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
+                                             const GenerateOptions &options) {
+  Location nowhere = UnknownLoc::get(&context);
+  const DeviceInfo *device = findDevice(options.device);
+  if (!device)
+    return emitWrongUsage(nowhere)
+           << "unknown device '" << options.device << "'; expected "
+           << listAlternatives(llvm::map_range(listDevices(),
+                                               std::mem_fn(&DeviceInfo::name)));
+  const auto *goal = llvm::find(layer::kGoalNames, options.goal);
+  if (goal == std::end(layer::kGoalNames))
+    return emitWrongUsage(nowhere)
+           << "cannot optimize for '" << options.goal << "'; expected "
+           << listAlternatives(ArrayRef(layer::kGoalNames));
+  GenerationSummary summary;
+  summary.input = options.input;
+  summary.folder = options.folder;
+  summary.name =
+      options.name.empty() ? getDefaultName(options.input) : options.name;
+  summary.device = device->name;
+  summary.deviceTitle = device->title;
+  summary.goal = options.goal;
+  if (StringRef fault = findNameFault(summary.name); !fault.empty())
+    return emitWrongUsage(nowhere)
+           << "cannot call a model '" << summary.name << "': " << fault;
+  if (llvm::sys::fs::exists(options.folder) &&
+      !llvm::sys::fs::is_directory(options.folder))
+    return emitWrongUsage(FileLineColLoc::get(&context, options.folder, 0, 0))
+           << "this is a file, but -o takes a folder for the C";
+
+  FailureOr<Model> input = Model::read(context, options.input);
+  if (failed(input))
+    return failure();
+  Generator generator(*input, options,
+                      layer::Goal(goal - std::begin(layer::kGoalNames)));
+  if (failed(generator.plan()))
+    return failure();
+  summary.tflm = findBaseline(*input, *device);
+  if (failed(generator.write(summary)))
+    return failure();
+  return summary;
+}
