@@ -112,6 +112,32 @@ static std::vector<SharedCode> chooseCodes(Problem &problem) {
   return best;
 }
 
+/// What a read might be planned as, where only its peak is of interest.
+static PlannedTensor getStandIn(const Candidate &candidate,
+                                Candidate::Read read) {
+  unsigned width =
+      candidate.codings.empty() ? 1 : candidate.codings.front().width;
+  return {read.constant, Codec::Lut, std::max(width, 1U), std::nullopt};
+}
+
+static SmallVector<Cut> listCuts(const Candidate &candidate,
+                                 const RuntimeModel &runtime) {
+  SmallVector<Cut> cuts;
+  for (Slicing slicing : candidate.getSlicings()) {
+    Cut &cut = cuts.emplace_back(Cut{slicing});
+    // Slices have their consumer's decodes to themselves, so their peak is
+    // known.
+    if (slicing.getCount() > 1) {
+      Candidate::Read read = candidate.reads.front();
+      cut.leastPeakBytes =
+          runtime
+              .getCost({read.consumer, {getStandIn(candidate, read)}, slicing})
+              .peakBytes;
+    }
+  }
+  return cuts;
+}
+
 /// The peaks that some choice would reach, thinned out for a large model.
 static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   if (problem.budgets.maxArena >= kUnlimitedArena && problem.budgets.slack == 0)
@@ -122,16 +148,12 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
   auto offer = [&](const DecodeSite &site) {
     peaks.push_back(problem.runtime.getCost(site).peakBytes);
   };
-  for (auto [candidate, slicings] :
-       llvm::zip_equal(problem.candidates, problem.slicings)) {
+  for (auto [candidate, cuts] :
+       llvm::zip_equal(problem.candidates, problem.cuts)) {
     for (Candidate::Read read : candidate.reads) {
-      PlannedTensor tensor{read.constant, Codec::Lut,
-                           candidate.codings.empty()
-                               ? 1
-                               : std::max(candidate.codings.front().width, 1U),
-                           std::nullopt};
-      for (Slicing slicing : slicings)
-        offer({read.consumer, {tensor}, slicing});
+      PlannedTensor tensor = getStandIn(candidate, read);
+      for (const Cut &cut : cuts)
+        offer({read.consumer, {tensor}, cut.slicing});
       DecodeSite &site = everything[read.consumer];
       site.consumer = read.consumer;
       site.tensors.push_back(tensor);
@@ -255,7 +277,7 @@ SearchResult crimp::searchPlan(ArrayRef<Candidate> candidates,
       candidates,       target, runtime, budgets, runtime.simulate({}),
       spareNanoseconds, {},     {},      {}};
   for (const Candidate &candidate : candidates)
-    problem.slicings.push_back(candidate.getSlicings());
+    problem.cuts.push_back(listCuts(candidate, runtime));
 
   std::vector<SharedCode> codes = chooseCodes(problem);
   std::vector<int64_t> caps = getPeakCaps(problem);

@@ -100,9 +100,9 @@ private:
   std::vector<Move> getMoves(size_t index) const {
     const Candidate &candidate = problem.candidates[index];
     std::vector<Move> moves;
-    ArrayRef<Slicing> slicings = problem.slicings[index];
+    ArrayRef<Cut> cuts = problem.cuts[index];
     if (!strategy.slices)
-      slicings = slicings.take_front();
+      cuts = cuts.take_front();
     for (const Coding &coding : problem.codings[index]) {
       if ((strategy.avoidHuffman && getCodecInfo(coding.codec).sharesCodes()) ||
           (coding.table && bannedTables.contains(*coding.table)))
@@ -115,9 +115,11 @@ private:
         continue;
       }
       // The peak does not depend on the codec, so a misfit is dropped for all.
-      for (; !slicings.empty(); slicings = slicings.drop_front()) {
+      for (; !cuts.empty(); cuts = cuts.drop_front()) {
+        if (cuts.front().leastPeakBytes > strategy.peakCap)
+          continue;
         if (std::optional<Move> move =
-                tryMove(candidate, {coding, slicings.front()})) {
+                tryMove(candidate, {coding, cuts.front().slicing})) {
           if (move->saving > 0)
             moves.push_back(std::move(*move));
           break;

@@ -8,6 +8,14 @@
 
 namespace crimp {
 
+/// A way to cut a candidate.
+struct Cut {
+  Slicing slicing;
+  /// No cap below this admits it. It spares each cap the pricing of those that
+  /// cannot fit.
+  int64_t leastPeakBytes = 0;
+};
+
 /// What stays the same while caps and orders are tried.
 struct Problem {
   llvm::ArrayRef<Candidate> candidates;
@@ -16,7 +24,7 @@ struct Problem {
   Budgets budgets;
   ArenaUse plainArena;
   double spareNanoseconds;
-  std::vector<llvm::SmallVector<Slicing>> slicings;
+  std::vector<llvm::SmallVector<Cut>> cuts;
 
   /// These two follow the Huffman tables on offer.
   std::vector<llvm::SmallVector<Coding, 4>> codings;
