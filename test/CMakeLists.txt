@@ -37,6 +37,7 @@ config.crimp_build_dir = r"@PROJECT_BINARY_DIR@"
 config.crimp_package_dir = r"@CRIMP_INSTALL_PACKAGEDIR@"
 config.c_compiler = r"@CMAKE_C_COMPILER@"
 config.cxx_compiler = r"@CMAKE_CXX_COMPILER@"
+config.sanitizers = r"@CRIMP_SANITIZE@"
 config.llvm_tools_dir = r"@LLVM_TOOLS_BINARY_DIR@"
 config.test_exec_root = r"@CMAKE_CURRENT_BINARY_DIR@"
 lit_config.load_config(config, r"@CMAKE_CURRENT_SOURCE_DIR@/lit.cfg.py")

@@ -18,6 +18,9 @@ config.substitutions.append(("%install", f"cmake --install '{config.crimp_build_
 config.substitutions.append(("%package", config.crimp_package_dir))
 config.substitutions.append(("%cc", config.c_compiler))
 config.substitutions.append(("%cxx", config.cxx_compiler))
+# What a program needs to link this build's libraries.
+sanitize = f"-fsanitize={config.sanitizers}" if config.sanitizers else ""
+config.substitutions.append(("%{sanitize}", sanitize))
 
 # LLVM's folder holds FileCheck, not and split-file.
 config.environment["PATH"] = os.pathsep.join(
