@@ -93,7 +93,9 @@ def test_bench_reports_hold(crimp, compressed, name, setting):
 def test_bench_size_targets(compressed, setting):
     results = [compressed(name, setting) for name in BENCH]
     assert len(results) == 13
-    assert sum(bool(result.decoded) for result in results) > len(results) / 2
+    # By default, the others would need too much arena for what decoding saves.
+    least_decoded = 6 if setting == "default" else 7
+    assert sum(bool(result.decoded) for result in results) >= least_decoded
     ratios = [len(result.data) / result.source.stat().st_size for result in results]
     assert geometric_mean(ratios) <= SETTINGS[setting][1]
 

@@ -65,7 +65,7 @@ def test_slices_must_repay_their_code_too(frugal):
 def test_a_stated_request_is_met_with_a_warning(frugal):
     plain = len(frugal.compress(small()).data)
     for flags, spec in [
-        (["--codecs=huffman"], None),
+        ([UNLIMITED, "--codecs=huffman"], None),
         ([UNLIMITED, f"--max-size={plain - 1000}"], None),
         ([], [entry(1, huffman())]),
     ]:

@@ -136,7 +136,7 @@ def test_a_layer_that_is_lost_gets_a_warning(crimp):
     )
 
     outcomes = set()
-    for size in 3000, 3600, 4200, 7000:
+    for size in 2600, 2700, 3000, 7000:
         result = crimp.compress(model, UNLIMITED, "--lossy", f"--max-size={size}")
         root = unpack(crimp.decompress(result.data))
         tensor = root.subgraphs[0].tensors[weights]
