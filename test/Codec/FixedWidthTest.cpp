@@ -27,9 +27,9 @@ static std::string getError(const Encoded &encoded, const Sample &sample) {
 
 /// The example of docs/formats.md.
 static Sample makeExample() {
-  std::vector<int64_t> values;
-  for (int64_t index = 0; index < 32; ++index)
-    values.push_back(index == 31 ? -9 : index % 8);
+  std::vector<int64_t> values(32, -9);
+  for (int64_t index = 0; index < 31; ++index)
+    values[index] = index % 8;
   return {values};
 }
 

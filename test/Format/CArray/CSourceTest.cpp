@@ -62,14 +62,14 @@ TEST(CSource, RefusesWhatItCouldMisread) {
 
 TEST(CSource, PassesOverWhatIsNotCompiled) {
   std::string other = "char o[] = {9, 9, 9, 9, 9, 9, 9, 9};";
+  std::string model = "char m[] = " + kList + ";";
   for (const std::string &before :
        {"/* " + other + " */", "// \\\n" + other + "\n",
         std::string("// it's\r"), "#define O \\\r\n" + other + "\n",
         "f(R\"x(\n\"" + other + ")x\");",
         "#if 0\n#if 1\n#else\n#endif\n" + other + "\n#endif\n",
         "#if 1\n#else\n" + other + "\n#endif\n", "float f[] = " + kList + ";"})
-    EXPECT_EQ(read(before + "char m[] = " + kList + ";"), "0102030405060708")
-        << before;
+    EXPECT_EQ(read(before + model), "0102030405060708") << before;
 }
 
 TEST(CSource, TellsTheNameAndTypeFromAttributes) {
