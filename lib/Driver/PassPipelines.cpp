@@ -65,10 +65,10 @@ struct TextualLayout : PassPipelineOptions<TextualLayout> {
 };
 } // namespace
 
-static void registerCompression(StringRef name, StringRef summary,
-                                Loads loads) {
+static void registerCompression(StringRef name, StringRef summary, Loads loads,
+                                const std::function<void()> &onWrongUsage) {
   auto build =
-      [name, loads](
+      [name, loads, onWrongUsage](
           OpPassManager &pm, StringRef flags,
           function_ref<LogicalResult(const Twine &)> refuse) -> LogicalResult {
     TextualOptions text;
@@ -84,9 +84,11 @@ static void registerCompression(StringRef name, StringRef summary,
                             {text.maxArena, text.arenaShare, text.maxSlowdown},
                             text.plansArena};
     if (const TargetInfo *target = findTarget(options.target.preset);
-        target && target->loads != loads)
+        target && target->loads != loads) {
+      onWrongUsage();
       return refuse(name + ": the target " + target->name + " does not load " +
                     ModelKind::get(loads).getTraits().title + " models");
+    }
     buildPlanning(pm, options);
     buildEncoding(pm, options);
     return success();
@@ -99,6 +101,11 @@ static void registerCompression(StringRef name, StringRef summary,
 }
 
 void crimp::registerPassesAndPipelines() {
+  registerPassesAndPipelines([] {});
+}
+
+void crimp::registerPassesAndPipelines(
+    const std::function<void()> &onWrongUsage) {
   registerTosaPassesAndPipelines();
   registerDriverPasses();
   et::registerExecuTorchPasses();
@@ -111,9 +118,10 @@ void crimp::registerPassesAndPipelines() {
                              buildProgramDecompression);
   registerCompression("crimp-compress-tflite",
                       "Strip, plan, slice, encode and insert decodes",
-                      Loads::TFLite);
+                      Loads::TFLite, onWrongUsage);
   registerCompression("crimp-compress-pte",
-                      "Plan, encode and lower to look-ups", Loads::Program);
+                      "Plan, encode and lower to look-ups", Loads::Program,
+                      onWrongUsage);
   PassPipelineRegistration<TextualLayout>(
       "crimp-pack", "Align, prune and deduplicate",
       [](OpPassManager &pm, const TextualLayout &text) {

@@ -12,6 +12,11 @@ namespace crimp {
 #define GEN_PASS_REGISTRATION
 #include "crimp/Driver/Internal/Passes.h.inc"
 
+/// As the one without arguments. MLIR builds a pipeline where no diagnostic can
+/// be marked, so one that refuses its target as wrong usage calls
+/// `onWrongUsage`.
+void registerPassesAndPipelines(const std::function<void()> &onWrongUsage);
+
 } // namespace crimp
 
 #endif // CRIMP_DRIVER_INTERNAL_PASSES_H
