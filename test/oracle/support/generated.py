@@ -1,0 +1,169 @@
+"""Builds generated C for the host, under the sanitizers, and runs it."""
+
+import hashlib
+import os
+import subprocess
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from tflite_micro import runtime
+
+from .isolation import isolated
+
+NAME = "m"
+FLAGS = [
+    *("-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"),
+    *("-fsanitize=address,undefined", "-fno-sanitize-recover=all"),
+]
+ARENA = 8 << 20
+
+# `layout` has the sizes of arena and state, and the ports, so that one object
+# serves every model. The arena is exactly as large as the header says.
+MAIN = """
+#define _POSIX_C_SOURCE 200112L
+#include <stdio.h>
+#include <stdlib.h>
+
+extern const size_t layout[];
+void m_reset(void *state);
+int m_run(void *arena, void *state);
+
+static unsigned char *allocate(size_t bytes) {
+  void *block = NULL;
+  if (posix_memalign(&block, 16, bytes) != 0)
+    exit(2);
+  return block;
+}
+
+int main(void) {
+  const size_t *const outputs = layout + 4 + 2 * layout[2];
+  unsigned char *arena = allocate(layout[0]), *state = allocate(layout[1]);
+  m_reset(state);
+  while (getchar() != EOF) {
+    for (size_t i = 0; i < layout[0]; ++i)
+      arena[i] = (unsigned char)rand();
+    for (const size_t *port = layout + 4; port != outputs; port += 2)
+      if (fread(arena + port[0], 1, port[1], stdin) != port[1])
+        exit(3);
+    if (m_run(arena, state) != 0)
+      exit(4);
+    for (size_t n = 0; n < layout[3]; ++n)
+      fwrite(arena + outputs[2 * n], 1, outputs[2 * n + 1], stdout);
+  }
+  free(arena);
+  free(state);
+  return 0;
+}
+"""
+
+
+def _check(command, **options):
+    done = subprocess.run(command, capture_output=True, check=False, **options)
+    assert done.returncode == 0, (
+        f"exit {done.returncode}: {' '.join(map(str, command))}\n"
+        f"{done.stderr.decode(errors='replace')[:3000]}"
+    )
+    return done.stdout
+
+
+class HostCompiler:
+    """Compiles each kernel once, since it is the same in every folder."""
+
+    def __init__(self, cache):
+        self.cache = cache
+        self.command = [os.environ.get("CC", "cc"), *FLAGS]
+        (cache / "main.c").write_text(MAIN)
+
+    def _headers(self, source, seen):
+        for line in source.read_text().splitlines():
+            if line.startswith('#include "'):
+                header = source.with_name(line.split('"')[1])
+                if header not in seen and header.exists():
+                    seen.add(header)
+                    self._headers(header, seen)
+        return seen
+
+    def _object(self, source):
+        files = [source, *sorted(self._headers(source, set()))]
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
+        path = self.cache / f"{source.stem}-{digest.hexdigest()[:16]}.o"
+        if not path.exists():
+            _check([*self.command, "-O1", "-c", source, "-o", path])
+        return path
+
+    def build(self, folder, inputs, outputs):
+        """A program that reads a byte and the inputs, and writes the outputs."""
+        ports = [f"INPUT{n}" for n in range(inputs)]
+        ports += [f"OUTPUT{n}" for n in range(outputs)]
+        places = ", ".join(f"M_{port}_OFFSET, M_{port}_BYTES" for port in ports)
+        model, program = folder.with_suffix(".c"), folder.with_suffix(".run")
+        model.write_text(
+            f'#include "{folder.name}/{NAME}.c"\n#include <stddef.h>\n'
+            "const size_t layout[] = {M_ARENA_BYTES, M_STATE_BYTES, "
+            f"{inputs}, {outputs}, {places}}};\n"
+        )
+        shared = [path for path in folder.glob("*.c") if path.stem != NAME]
+        objects = map(self._object, [*shared, self.cache / "main.c"])
+        _check([*self.command, model, *objects, "-o", program])
+        return program
+
+
+def _sample(details, turn, position):
+    """Noise; then values close together; then only the type's two limits."""
+    rng = np.random.default_rng([turn, position])
+    shape, dtype = details["shape"], np.dtype(details["dtype"])
+    if dtype.kind == "f":
+        values = rng.standard_normal(shape) * [1, 0.05, 10, 3][turn % 4]
+        # Multiples of a power of two make ties.
+        return (np.rint(values * 64) / 64 if turn % 2 else values).astype(dtype)
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    if turn % 4 == 2:
+        low = rng.integers(low, high - 16)
+        high = low + 16
+    if turn % 4 == 3:
+        return np.asarray(rng.choice([low, high], shape), dtype)
+    return rng.integers(low, high, shape, dtype, endpoint=True)
+
+
+def _run_tflm(data, turns):
+    interpreter = runtime.Interpreter.from_bytes(data, None, ARENA + 8 * len(data))
+    graph = schema.Model.GetRootAs(data).Subgraphs(0)
+    runs = []
+    for turn in range(turns):
+        inputs = [
+            _sample(interpreter.get_input_details(n), turn, n)
+            for n in range(graph.InputsLength())
+        ]
+        for n, values in enumerate(inputs):
+            interpreter.set_input(values, n)
+        interpreter.invoke()
+        outputs = [interpreter.get_output(n) for n in range(graph.OutputsLength())]
+        runs.append((inputs, outputs))
+    return runs
+
+
+def reference_runs(data, turns=4):
+    """Seeded inputs, each with TFLM's outputs."""
+    return isolated(_run_tflm, data, turns)[0]
+
+
+def assert_generated_agrees(crimp, compiler, data, *flags):
+    """Generates C for a model, and compares each output with TFLM's."""
+    runs = reference_runs(data)
+    folder = crimp.path("")
+    crimp.run("generate", crimp.file(data), "-o", folder, f"--name={NAME}", *flags)
+    program = compiler.build(folder, *map(len, runs[0]))
+    fed = b"".join(b"." + b"".join(x.tobytes() for x in run[0]) for run in runs)
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    rest = _check([program], input=fed, env=environment, timeout=600)
+    program.unlink()
+    for turn, (_, outputs) in enumerate(runs):
+        for n, expected in enumerate(outputs):
+            actual, rest = rest[: expected.nbytes], rest[expected.nbytes :]
+            if actual != expected.tobytes():
+                np.testing.assert_array_equal(
+                    np.frombuffer(actual, f"i{expected.itemsize}"),
+                    expected.ravel().view(f"i{expected.itemsize}"),
+                    f"output {n} of run {turn} in {folder}, with {' '.join(flags)}",
+                )
+    assert not rest
