@@ -112,6 +112,9 @@ struct ModelSummary {
   /// The flash that these kernels take in a firmware; 0 if the model has none.
   int64_t decodeCodeBytes = 0;
   int64_t concatenationCodeBytes = 0;
+  /// With a device: the interpreter and all kernels, and one inference.
+  std::optional<int64_t> codeBytes = std::nullopt;
+  std::optional<int64_t> instructions = std::nullopt;
 };
 
 struct FileSize {

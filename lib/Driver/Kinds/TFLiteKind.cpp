@@ -74,6 +74,8 @@ struct TFLiteKind : ModelKind {
              << " alone takes 2 GiB or more; check its shape";
     if (target->engine == Engine::Tflm)
       tfl::warnOfMisreadOperands(model.getModule());
+    if (target->engine == Engine::Tflm && target->allowsCmsisNn)
+      tfl::warnOfCmsisNnFaults(model.getModule(), findDevice(options.device));
     return success();
   }
 

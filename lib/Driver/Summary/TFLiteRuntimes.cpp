@@ -102,6 +102,11 @@ void crimp::summarizeRuntimes(ModuleOp module, const Setting &setting,
       summary.decodeCodeBytes = costs.decodeCodeBytes;
     if (llvm::is_contained(summary.registrations, "AddConcatenation()"))
       summary.concatenationCodeBytes = costs.concatenationCodeBytes;
+    if (std::optional<tfl::FirmwareCosts> firmware =
+            runtime.getFirmwareCosts()) {
+      summary.codeBytes = firmware->codeBytes;
+      summary.instructions = firmware->instructions;
+    }
     if (setting.device) {
       summary.device = setting.device->name;
       summary.arena->deviceTitle = setting.device->title;

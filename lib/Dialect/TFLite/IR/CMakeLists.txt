@@ -1,12 +1,21 @@
 add_crimp_library(CrimpTFLiteDialect
+  CmsisNnArena.cpp
+  CmsisNnCode.cpp
+  CmsisNnLimits.cpp
+  CmsisNnMemory.cpp
+  CmsisNnPaths.cpp
+  CmsisNnTime.cpp
   Equivalence.cpp
   Hazards.cpp
+  KernelCall.cpp
   KernelCosts.cpp
   OfflinePlan.cpp
   OperandRules.cpp
   Runtimes.cpp
   TFLiteOps.cpp
+  TflmCores.cpp
   TflmModel.cpp
+  TflmPlatform.cpp
   TflmTimeline.cpp
   LINK CrimpDialect CrimpLayout
 )

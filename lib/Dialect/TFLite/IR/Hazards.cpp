@@ -2,6 +2,10 @@
 
 #include "crimp/Dialect/TFLite/Internal/Hazards.h"
 
+#include "CmsisNnLimits.h"
+#include "crimp/Dialect/Crimp/Internal/DeviceInfo.h"
+#include "llvm/ADT/StringSet.h"
+
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
@@ -40,5 +44,18 @@ void tfl::warnOfMisreadOperands(ModuleOp module) {
           << ", as int64. So its results depend on the bytes that follow in "
              "the file, and change when those move; "
              "convert the model with an int64 bias";
+  });
+}
+
+void tfl::warnOfCmsisNnFaults(ModuleOp module, const DeviceInfo *device) {
+  bool mayHaveHelium = !device || device->isa == DeviceInfo::Isa::Helium;
+  llvm::StringSet<> told;
+  module.walk([&](OperatorOp op) {
+    std::optional<std::string> fault = findCmsisNnFault(op, mayHaveHelium);
+    if (fault && op.getOutput(0) && told.insert(*fault).second)
+      emitWarning(module.getLoc())
+          << "CMSIS-NN gives wrong results with no error for "
+          << describeTensor(op.getOutput(0)) << ", from " << *fault
+          << kUseReferenceKernel;
   });
 }

@@ -1,4 +1,4 @@
-//===- KernelCosts.cpp - What one TFLM kernel takes -----------------------===//
+//===- KernelCosts.cpp - What TFLM's reference kernels take ---------------===//
 
 #include "KernelCosts.h"
 
@@ -9,97 +9,134 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-using Tensor = TypedValue<RankedTensorType>;
+/// The allocators and the planner, with room for arrays to be aligned.
+constexpr int64_t kInterpreterBytes = 496;
+constexpr int64_t kSubgraphBytes = 24;
+constexpr double kCallNanoseconds = 50;
 
-// Operators are not verified, so each of these tolerates a missing operand.
+namespace {
+/// Where a size is not known exactly, it is rounded up.
+struct HostPlatform : TflmPlatform {
+  HostPlatform()
+      : TflmPlatform({/*nodeBytes=*/64, /*tensorBytes=*/24, /*pointerBytes=*/8,
+                      /*realignmentBytes=*/32, kCallNanoseconds,
+                      /*slicesRepeatWork=*/false}) {}
 
-static int64_t getCount(Tensor tensor) {
-  return tensor && getByteSize(tensor.getType())
-             ? tensor.getType().getNumElements()
-             : 0;
+  int64_t getFullRecordBytes(Value tensor) const override {
+    int64_t scales = countScales(tensor);
+    return 64 + (scales ? 24 + int64_t(llvm::alignTo(4 + (4 * scales), 8)) : 0);
+  }
+  KernelMemory getMemory(const KernelCall &call) const override;
+  KernelMemory getMemory(ArrayRef<Decoding> results) const override;
+  KernelMemory getConcatenationMemory() const override;
+  /// Kernels such as the convolutions ask for each record twice.
+  int64_t getBorrowedBytes(Operation *op) const override {
+    return 2 * sumFullRecords(op);
+  }
+  PermanentArena addUp(const Inventory &inventory) const override;
+  int64_t getPlanningBytes(const PlannerLoad &load) const override {
+    return (32 * load.tensors) + (48 * load.scratches) + (40 * load.buffers) +
+           256;
+  }
+
+  double getTime(const KernelCall &call) const override;
+  double getDecodeSurcharge(const Decoding &result,
+                            double perElement) const override;
+  double getJoiningTime(Tensor whole, int64_t /*pieces*/,
+                        int64_t joins) const override {
+    auto bytes = double(getByteSize(whole.getType()).value_or(0));
+    return (double(joins) * kCallNanoseconds) +
+           (0.2 * bytes * (joins > 1 ? 2 : 1));
+  }
+};
+} // namespace
+
+const TflmPlatform &tfl::getHostPlatform() {
+  static const HostPlatform platform;
+  return platform;
 }
 
-static int64_t getRank(Tensor tensor) {
-  return tensor ? tensor.getType().getRank() : 0;
-}
-
-static int64_t getDim(Tensor tensor, int64_t axis) {
-  return getCount(tensor) && axis < getRank(tensor)
-             ? tensor.getType().getDimSize(axis)
-             : 1;
-}
-
-static bool isInteger(Tensor tensor, unsigned width) {
-  return tensor && tensor.getType().getElementType().isInteger(width);
-}
-
-int64_t tfl::getArenaBytes(Value tensor) {
-  auto type =
-      dyn_cast_if_present<RankedTensorType>(tensor ? tensor.getType() : Type());
-  if (!type)
-    return 0;
-  // A resource handle is an int32. A -1 left in a shape is taken as 1.
-  SmallVector<int64_t> shape(type.getShape());
-  llvm::replace(shape, ShapedType::kDynamic, int64_t{1});
-  Type element = type.getElementType();
-  if (isa<ElementType>(element))
-    element = IntegerType::get(type.getContext(), 32);
-  // Where the size overflows, it must still count as more than any budget.
-  constexpr int64_t tooMany = int64_t{1} << 40;
-  return alignInArena(
-      getByteSize(RankedTensorType::get(shape, element)).value_or(tooMany));
-}
-
-static int64_t getFixedBytes(StringRef code) {
+static KernelMemory getFixedMemory(StringRef code) {
   // A guess for kernels of the application's own.
   constexpr int64_t unknownBytes = 256;
   const TflmKernel *kernel = findTflmKernel(code);
-  return kNodeBytes + (kernel && kernel->permanentBytes >= 0
-                           ? kernel->permanentBytes
-                           : unknownBytes);
+  KernelMemory memory;
+  memory.state = kernel && kernel->permanentBytes >= 0 ? kernel->permanentBytes
+                                                       : unknownBytes;
+  return memory;
 }
 
-KernelBytes tfl::getPermanentBytes(OperatorOp op) {
-  int64_t bytes = getFixedBytes(op.getCode());
+KernelMemory HostPlatform::getMemory(const KernelCall &call) const {
+  OperatorOp op = call.op;
+  KernelMemory memory = getFixedMemory(op.getCode());
   Tensor weights = op.getInput(1);
-  int64_t channels = 0;
-  bool isPerChannel =
-      weights && getQuantization(weights).getVector<float>("scale").size() > 1;
+  // Each output channel has a multiplier and a shift.
+  auto perChannel = [&](int64_t axis) {
+    return 2 * alignInArena(4 * call.getChannels(getDim(weights, axis)));
+  };
   if (op.is({"CONV_2D", "TRANSPOSE_CONV"}) ||
-      (op.is({"FULLY_CONNECTED"}) && isPerChannel))
-    channels = getDim(weights, 0);
+      (op.is({"FULLY_CONNECTED"}) && countScales(weights) > 1))
+    memory.prepared = perChannel(0);
   else if (op.is({"DEPTHWISE_CONV_2D"}))
-    channels = getDim(weights, 3);
+    memory.prepared = perChannel(3);
   else if (op.is({"SOFTMAX"}) && isInteger(op.getInput(0), 16))
-    bytes += 2 * alignInArena(int64_t{2} * 513);
+    memory.prepared = 2 * alignInArena(int64_t{2} * 513);
   else if (op.is({"RESHAPE"}) && !getCount(op.getOutput(0)))
-    bytes += 32;
+    memory.prepared = 32;
   else if (op.is({"BATCH_MATMUL"}))
-    bytes +=
+    memory.prepared =
         (op.getOptions().getInt("adj_x") ? getArenaBytes(op.getInput(0)) : 0) +
         (op.getOptions().getInt("adj_y") ? 0 : getArenaBytes(weights));
-  bytes += kScratchHandleBytes * int64_t(getScratchBytes(op).size());
-  return {bytes, channels};
+  memory.scratch = getReferenceScratch(op, traits.pointerBytes);
+  return memory;
 }
 
-int64_t
-tfl::getDecodePermanentBytes(ArrayRef<std::pair<Codec, ChannelsAttr>> results) {
-  int64_t bytes = kNodeBytes + alignInArena(8 * int64_t(results.size()));
-  for (auto [codec, channels] : results) {
+KernelMemory HostPlatform::getMemory(ArrayRef<Decoding> results) const {
+  KernelMemory memory;
+  memory.prepared = alignInArena(8 * int64_t(results.size()));
+  for (const Decoding &result : results) {
     // A decoder that follows channels keeps their count and size as well.
-    CodecInfo::Needs needs = getCodecInfo(codec).needs;
-    bytes += needs == CodecInfo::Needs::Nothing ? 64 : 80;
-    if (needs == CodecInfo::Needs::ZeroPoints && channels.getZeroPoints())
-      bytes += alignInArena(channels.getCount());
+    CodecInfo::Needs needs = getCodecInfo(result.codec).needs;
+    memory.prepared += needs == CodecInfo::Needs::Nothing ? 64 : 80;
+    if (needs == CodecInfo::Needs::ZeroPoints &&
+        result.channels.getZeroPoints())
+      memory.prepared += alignInArena(result.channels.getCount());
   }
-  return bytes;
+  return memory;
 }
 
-int64_t tfl::getConcatenationPermanentBytes() {
-  return getFixedBytes("CONCATENATION");
+KernelMemory HostPlatform::getConcatenationMemory() const {
+  return getFixedMemory("CONCATENATION");
 }
 
-SmallVector<int64_t, 2> tfl::getScratchBytes(OperatorOp op) {
+PermanentArena HostPlatform::addUp(const Inventory &inventory) const {
+  PermanentArena arena;
+  arena.bytes = kInterpreterBytes + (kSubgraphBytes * inventory.subgraphs) +
+                (traits.tensorBytes * inventory.tensors) +
+                inventory.variableBytes;
+  int64_t borrowed = 0;
+  for (const KernelMemory &kernel : inventory.kernels) {
+    arena.bytes += getPermanentBytes(kernel);
+    borrowed = std::max(borrowed, kernel.borrowed);
+  }
+  for (ValueRange list : {inventory.inputs, inventory.outputs}) {
+    arena.bytes += alignInArena(8 * int64_t(list.size()));
+    for (Value tensor : list)
+      arena.bytes += getFullRecordBytes(tensor);
+  }
+  for (int64_t bytes : inventory.resources)
+    arena.bytes += 48 + bytes;
+  arena.bytes += (inventory.resources.empty() ? 0 : 16) +
+                 (inventory.hasDecodes ? traits.realignmentBytes : 0);
+  int64_t outputs = 0;
+  for (Value tensor : inventory.outputs)
+    outputs += getFullRecordBytes(tensor);
+  arena.preparingBytes = 256 + std::max(borrowed, 2 * outputs);
+  return arena;
+}
+
+SmallVector<int64_t, 2> tfl::getReferenceScratch(OperatorOp op,
+                                                 int64_t pointerBytes) {
   Tensor input = op.getInput(0);
   Tensor second = op.getInput(1);
   Tensor output = op.getOutput(0);
@@ -130,14 +167,29 @@ SmallVector<int64_t, 2> tfl::getScratchBytes(OperatorOp op) {
   if (op.is({"MIRROR_PAD"}))
     return {4 * getRank(input), 4 * getRank(input)};
   if (op.is({"ADD_N"}))
-    return {8 * int64_t(op.getInputs().size())};
+    return {pointerBytes * int64_t(op.getInputs().size())};
   return {};
 }
 
-double tfl::getNanoseconds(OperatorOp op) {
+bool tfl::readsOnlyWhatItMoves(OperatorOp op) {
+  return op.is({"EMBEDDING_LOOKUP", "GATHER", "GATHER_ND", "SHAPE", "SLICE",
+                "STRIDED_SLICE"});
+}
+
+int64_t tfl::countTransposed(const KernelCall &call) {
+  Fields options = call.op.getOptions();
+  bool turnsRight = !options.getInt("adj_y") && !call.isConstant(1);
+  return (options.getInt("adj_x") ? getCount(call.op.getInput(0)) : 0) +
+         (turnsRight ? getCount(call.op.getInput(1)) : 0);
+}
+
+double HostPlatform::getTime(const KernelCall &call) const {
+  OperatorOp op = call.op;
   Tensor input = op.getInput(0);
   Tensor weights = op.getInput(1);
   auto outputs = double(getCount(op.getOutput(0)));
+  if (call.channels)
+    outputs = outputs / double(getDim(weights, 0)) * double(call.channels);
   auto perRow = [](Tensor tensor, int64_t axis) {
     return double(getCount(tensor)) / double(getDim(tensor, axis));
   };
@@ -156,6 +208,9 @@ double tfl::getNanoseconds(OperatorOp op) {
   } else if (op.is({"BATCH_MATMUL"}) && getRank(input) >= 2) {
     int64_t fromEnd = op.getOptions().getInt("adj_x") ? 2 : 1;
     work *= double(getDim(input, getRank(input) - fromEnd));
+    // Next to the products, only a transposition that decoding adds matters.
+    work += 2 * double(countTransposed(call) -
+                       countTransposed(KernelCall::getPlain(op)));
   } else if (op.is({"SVDF"})) {
     work = double(getDim(input, 0)) *
            double(getCount(weights) + getCount(op.getInput(2)));
@@ -165,15 +220,21 @@ double tfl::getNanoseconds(OperatorOp op) {
       work += 1.2 * perRow(input, 2) * double(getCount(op.getInput(position)));
   } else if (op.is({"CONCATENATION", "RESHAPE"})) {
     work *= 0.2;
+  } else if (readsOnlyWhatItMoves(op)) {
+    work *= 4;
   } else {
     work = 4 * std::max(outputs, double(getCount(input)));
   }
   return kCallNanoseconds + work;
 }
 
-double tfl::getSlowLutNanoseconds(RankedTensorType type, ChannelsAttr channels,
-                                  unsigned width) {
-  bool isUnrolled = type.getElementType().isInteger(8) && width >= 2 &&
-                    width <= 4 && channels.getAxis() == 0;
-  return isUnrolled ? 0 : 2.5 * double(type.getNumElements());
+double HostPlatform::getDecodeSurcharge(const Decoding &result,
+                                        double /*perElement*/) const {
+  // The flat rate of a LUT is that of the kernel's unrolled paths.
+  bool isUnrolled = result.type.getElementType().isInteger(8) &&
+                    result.width >= 2 && result.width <= 4 &&
+                    result.channels.getAxis() == 0;
+  return isUnrolled || !getCodecInfo(result.codec).indexesTables()
+             ? 0
+             : 2.5 * double(result.type.getNumElements());
 }

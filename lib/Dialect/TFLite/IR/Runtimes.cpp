@@ -2,6 +2,8 @@
 
 #include "crimp/Dialect/TFLite/IR/Runtimes.h"
 
+#include "CmsisNnLimits.h"
+#include "KernelCall.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
 #include "crimp/Dialect/TFLite/Internal/Hazards.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -47,6 +49,14 @@ static Obstacle findUnsupportedType(OperatorOp op) {
     return "the runtime has no uint8 " + op.getCode().str() + kQuantizeFully;
   if (hasWeights && input && weights && input.isF32() && !weights.isF32())
     return "the runtime has no hybrid " + op.getCode().str() + kQuantizeFully;
+  if (op.is({"BATCH_MATMUL"}) && isInteger(op.getInput(0), 16) &&
+      isInteger(op.getInput(1), 8))
+    return std::string("the runtime has no BATCH_MATMUL of int16 by int8") +
+           kQuantizeFully;
+  if (op.is({"FULLY_CONNECTED"}) && isInteger(op.getInput(1), 4) &&
+      countScales(op.getInput(1)) > 1)
+    return "the runtime has no per-channel int4 FULLY_CONNECTED; convert the "
+           "model again with one scale for each such layer";
   if (op.is({"DEQUANTIZE"}) && input && input.isF16())
     return std::string("the runtime has no float16 DEQUANTIZE") +
            kQuantizeFully;
@@ -107,19 +117,8 @@ bool tfl::isStrippedForTflm(ModuleOp module) {
 
 /// What the reference kernels take and CMSIS-NN's refuse.
 static Obstacle findCmsisNnObstacle(OperatorOp op) {
-  constexpr const char *cure = "; build that kernel from the reference "
-                               "sources, and use --target=tflm-reference";
-  auto weights = op.getInput(1);
-  if (!op.getInput(0) || !weights)
-    return std::nullopt;
-  if (op.is({"FULLY_CONNECTED"}) &&
-      getElementType(op.getInput(0)).isInteger(16) &&
-      getQuantization(weights).getVector<float>("scale").size() > 1)
-    return std::string("CMSIS-NN has no per-channel int16 FULLY_CONNECTED") +
-           cure;
-  if (op.is({"BATCH_MATMUL"}) && std::max(op.getInput(0).getType().getRank(),
-                                          weights.getType().getRank()) > 4)
-    return std::string("CMSIS-NN has no BATCH_MATMUL above rank 4") + cure;
+  if (Obstacle gap = findCmsisNnGap(op))
+    return "CMSIS-NN has no " + *gap + kUseReferenceKernel.str();
   return std::nullopt;
 }
 

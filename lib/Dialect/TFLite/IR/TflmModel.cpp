@@ -1,60 +1,90 @@
 //===- TflmModel.cpp - Memory and time on TensorFlow Lite Micro -----------===//
 
-#include "KernelCosts.h"
+#include "TflmPlatform.h"
 #include "TflmTimeline.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Runtime/Ancillary.h"
 
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-/// The allocators and the planner, with room for arrays to be aligned.
-constexpr int64_t kInterpreterBytes = 496;
-constexpr int64_t kSubgraphBytes = 24;
-/// Adding tensors can shift the alignment of all that is allocated after them.
-constexpr int64_t kRealignmentBytes = 32;
-
-/// The full record that TFLM makes of a tensor that it hands out.
-static int64_t getFullRecordBytes(Value tensor) {
-  auto scales =
-      int64_t(getQuantization(tensor).getVector<float>("scale").size());
-  return 64 + (scales ? 24 + int64_t(llvm::alignTo(4 + (4 * scales), 8)) : 0);
-}
-
 TflmModel::TflmModel(ModuleOp module) : TflmModel(module, findDevice(module)) {}
 
 TflmModel::TflmModel(ModuleOp module, const DeviceInfo *device)
-    : module(module), device(device),
+    : module(module), platform(&TflmPlatform::get(device)),
       costs(getDefaultTarget(Engine::Tflm)
                 .getAttr(module.getContext(), device)
-                .getCosts()),
-      permanentBytes(kInterpreterBytes) {
+                .getCosts()) {
   BufferTable buffers(module);
+  Inventory inventory;
   for (auto function : module.getOps<func::FuncOp>()) {
-    addTensors(function);
+    addTensors(function, inventory);
     for (Operation &op : function.getOps())
       if (runsOnDevice(&op))
-        addStep(&op, buffers);
+        addStep(&op, buffers, inventory);
   }
-  addInterface();
+  addInterface(inventory);
+  PermanentArena permanent = platform->addUp(inventory);
+  permanentBytes = permanent.bytes;
+  lateBytes = permanent.lateBytes;
+  preparingBytes = permanent.preparingBytes;
   layout = Timeline(*this, {}).finish();
   measurePressure();
+  measureTime();
+}
+
+/// Whether `op` joins the slices of a layer. crimp's own operators have the
+/// last codes of a model.
+static bool joinsSlices(OperatorOp op, std::optional<int64_t> firstAdded) {
+  return op && firstAdded && op.is({"CONCATENATION"}) && op.getOutput(0) &&
+         getFields(op).getInt("opcode_index", INT64_MAX) >= *firstAdded;
+}
+
+void TflmModel::measureTime() {
+  std::optional<int64_t> firstAdded;
+  if (ModelOp model = getModel(module);
+      model && platform->traits.slicesRepeatWork)
+    firstAdded =
+        getFirstAddedOpcode(getFields(model).getTables("operator_codes"));
+  auto getJoin = [&](OperatorOp part) {
+    auto user = part->hasOneUse() ? dyn_cast<OperatorOp>(*part->user_begin())
+                                  : OperatorOp();
+    return joinsSlices(user, firstAdded) ? user : OperatorOp();
+  };
 
   // A subgraph that is called at all counts as running once.
   DenseSet<Operation *> counted;
-  for (Operation *op : layout.steps) {
-    if (!op || !counted.insert(op).second)
+  DenseSet<Operation *> wholes;
+  for (Operation *step : layout.steps) {
+    if (!step || !counted.insert(step).second)
       continue;
-    if (auto operatorOp = dyn_cast<OperatorOp>(op))
-      plainNanoseconds += getNanoseconds(operatorOp);
-    else
-      addedNanoseconds += kCallNanoseconds + decodeNanoseconds.lookup(op);
+    auto op = dyn_cast<OperatorOp>(step);
+    if (!op) {
+      addedNanoseconds +=
+          platform->traits.callTime + decodeNanoseconds.lookup(step);
+      continue;
+    }
+    KernelCall call = KernelCall::getPlain(op);
+    double plain = 0;
+    if (OperatorOp root = getJoin(op); root && !joinsSlices(op, firstAdded)) {
+      // The first slice stands for the layer that it was cut from.
+      while (OperatorOp next = getJoin(root))
+        root = next;
+      if (wholes.insert(root).second)
+        plain =
+            platform->getTime(call.withChannels(getDim(root.getOutput(0), -1)));
+    } else if (!joinsSlices(op, firstAdded)) {
+      plain = platform->getTime(call);
+    }
+    plainNanoseconds += plain;
+    addedNanoseconds += platform->getTime(KernelCall::getActual(op)) - plain;
   }
 }
 
-void TflmModel::addTensors(func::FuncOp function) {
+void TflmModel::addTensors(func::FuncOp function, Inventory &inventory) {
   auto indexOf = [](Value value) {
     return getRecord(value).getIndex().value_or(INT64_MAX);
   };
@@ -65,7 +95,6 @@ void TflmModel::addTensors(func::FuncOp function) {
   Subgraph &subgraph = subgraphs.emplace_back();
   subgraph.firstTensor = tensors.size();
   int64_t previous = -1;
-  int64_t vacancies = 0;
   for (Value value : values) {
     int64_t index = indexOf(value);
     if (index == previous && index != INT64_MAX) {
@@ -84,7 +113,7 @@ void TflmModel::addTensors(func::FuncOp function) {
       buffer.offset = planned.front();
     bool isPermanent = fields.getInt("is_variable") && buffer.offset < 0;
     if (isPermanent)
-      permanentBytes += buffer.bytes;
+      inventory.variableBytes += buffer.bytes;
     if (isPermanent || value.getDefiningOp<ConstantOp>())
       buffer.bytes = 0;
     tensors.push_back(buffer);
@@ -92,9 +121,8 @@ void TflmModel::addTensors(func::FuncOp function) {
   subgraph.tensorCount = tensors.size() - subgraph.firstTensor;
   for (Value argument : function.getArguments())
     subgraph.inputs.push_back(tensorOf.lookup(argument));
-  permanentBytes +=
-      kSubgraphBytes +
-      (kTensorBytes * (int64_t(subgraph.tensorCount) + vacancies));
+  inventory.subgraphs = int64_t(subgraphs.size());
+  inventory.tensors = int64_t(tensors.size()) + vacancies;
 }
 
 double TflmModel::countLinks(const DecodedTensor &tensor,
@@ -109,42 +137,60 @@ double TflmModel::countLinks(const DecodedTensor &tensor,
                         tensor.type.getNumElements());
 }
 
-void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
+double TflmModel::getSurcharge(const Decoding &result) const {
+  return platform->getDecodeSurcharge(
+      result, costs.getDecodeNanoseconds(result.codec, 1, 0));
+}
+
+static unsigned getRootWidth(const DecodedTensor &tensor,
+                             const BufferTable &buffers) {
+  constexpr size_t place = offsetof(runtime::AncillaryHeader, parameters);
+  ArrayRef<uint8_t> bytes =
+      buffers.getBytes(tensor.ancillary).value_or(ArrayRef<uint8_t>());
+  return bytes.size() > place ? (bytes[place] >> runtime::kHuffmanRootShift) + 1
+                              : 0;
+}
+
+void TflmModel::addDecode(DecodeOp decode, const BufferTable &buffers,
+                          Inventory &inventory) {
+  SmallVector<Decoding> results;
+  for (unsigned result = 0; result < decode->getNumResults(); ++result) {
+    DecodedTensor tensor = decode.getTensor(result);
+    Codec codec = llvm::expectedToOptional(buffers.getCodec(tensor))
+                      .value_or(Codec::Prune);
+    bool hasCodes = getCodecInfo(codec).sharesCodes();
+    results.push_back({codec, tensor.type, tensor.channels,
+                       hasCodes ? getRootWidth(tensor, buffers)
+                                : buffers.getLutWidth(tensor)});
+    decodeNanoseconds[decode] +=
+        costs.getDecodeNanoseconds(codec, tensor.type.getNumElements(),
+                                   hasCodes ? countLinks(tensor, buffers) : 0) +
+        getSurcharge(results.back());
+  }
+  inventory.kernels.push_back(platform->getMemory(results));
+  inventory.kernels.back().borrowed = platform->getBorrowedBytes(decode);
+  inventory.hasDecodes = true;
+}
+
+void TflmModel::addStep(Operation *op, const BufferTable &buffers,
+                        Inventory &inventory) {
   Step &step = subgraphs.back().steps.emplace_back();
   step.op = op;
-  int64_t borrowed = 0;
   auto add = [&](ValueRange values, SmallVectorImpl<size_t> &indices) {
-    for (Value value : values) {
-      if (!tensorOf.contains(value))
-        continue;
-      borrowed += getFullRecordBytes(value);
-      if (!value.getDefiningOp<ConstantOp>())
+    for (Value value : values)
+      if (tensorOf.contains(value) && !value.getDefiningOp<ConstantOp>())
         indices.push_back(tensorOf.lookup(value));
-    }
   };
   add(op->getOperands(), step.inputs);
   add(op->getResults(), step.outputs);
-  // Kernels such as the convolutions ask for each record twice.
-  preparingBytes = std::max(preparingBytes, 256 + (2 * borrowed));
 
   if (auto decode = dyn_cast<DecodeOp>(op)) {
-    SmallVector<std::pair<Codec, ChannelsAttr>> results;
-    for (unsigned result = 0; result < op->getNumResults(); ++result) {
-      DecodedTensor tensor = decode.getTensor(result);
-      Codec codec = llvm::expectedToOptional(buffers.getCodec(tensor))
-                        .value_or(Codec::Prune);
-      results.emplace_back(codec, tensor.channels);
-      decodeNanoseconds[op] += costs.getDecodeNanoseconds(
-          codec, tensor.type.getNumElements(),
-          getCodecInfo(codec).sharesCodes() ? countLinks(tensor, buffers) : 0);
-      if (getCodecInfo(codec).indexesTables())
-        decodeNanoseconds[op] += getSlowLutNanoseconds(
-            tensor.type, tensor.channels, buffers.getLutWidth(tensor));
-    }
-    permanentBytes += getDecodePermanentBytes(results);
+    addDecode(decode, buffers, inventory);
   } else if (auto operatorOp = dyn_cast<OperatorOp>(op)) {
-    permanentBytes += getPermanentBytes(operatorOp).getTotal();
-    step.scratchBytes = getScratchBytes(operatorOp);
+    KernelMemory &memory = inventory.kernels.emplace_back(
+        platform->getMemory(KernelCall::getActual(operatorOp)));
+    memory.borrowed = platform->getBorrowedBytes(op);
+    step.scratchBytes = memory.scratch;
     Fields options = operatorOp.getOptions();
     auto calls = [&](StringRef code, ArrayRef<StringRef> fields) {
       if (operatorOp.is(code))
@@ -158,16 +204,12 @@ void TflmModel::addStep(Operation *op, const BufferTable &buffers) {
 }
 
 /// Adds the model's inputs, outputs and resource variables.
-void TflmModel::addInterface() {
+void TflmModel::addInterface(Inventory &inventory) {
   if (subgraphs.empty() || subgraphs.front().steps.empty())
     return;
   Operation *exit = subgraphs.front().steps.back().op;
-  for (ValueRange list : {ValueRange(exit->getBlock()->getArguments()),
-                          ValueRange(exit->getOperands())}) {
-    permanentBytes += alignInArena(8 * int64_t(list.size()));
-    for (Value tensor : list)
-      permanentBytes += getFullRecordBytes(tensor);
-  }
+  inventory.inputs = exit->getBlock()->getArguments();
+  inventory.outputs = exit->getOperands();
 
   DenseMap<Attribute, int64_t> variables;
   module.walk([&](OperatorOp assign) {
@@ -177,10 +219,7 @@ void TflmModel::addInterface() {
       variables.try_emplace(handle.getOptions().getAttr(module.getContext()),
                             getArenaBytes(assign.getInput(1)));
   });
-  for (int64_t bytes : llvm::make_second_range(variables))
-    permanentBytes += 48 + bytes;
-  permanentBytes += (variables.empty() ? 0 : 16) +
-                    (decodeNanoseconds.empty() ? 0 : kRealignmentBytes);
+  llvm::append_range(inventory.resources, llvm::make_second_range(variables));
 }
 
 void TflmModel::measurePressure() {
@@ -237,65 +276,116 @@ int64_t TflmModel::countNewTensors(const DecodeSite &site) {
   return (pieces * (count + perSlice)) - perSlice + countConcatenations(pieces);
 }
 
+/// The consumer, which must be an operator, with the site's tensors decoded.
+KernelCall TflmModel::getCall(const DecodeSite &site) {
+  KernelCall call = KernelCall::getActual(cast<OperatorOp>(site.consumer));
+  for (PlannedTensor tensor : site.tensors)
+    call.markDecoded(tensor.constant);
+  return call;
+}
+
+static int64_t sumScratch(const KernelMemory &memory) {
+  return llvm::sum_of(llvm::map_range(memory.scratch, alignInArena),
+                      int64_t{0});
+}
+
 SiteCost TflmModel::getCost(const DecodeSite &site) const {
-  SmallVector<std::pair<Codec, ChannelsAttr>> results;
+  SiteCost cost;
+  SmallVector<Decoding, 2> results;
   int64_t decodedBytes = 0;
   for (PlannedTensor tensor : site.tensors) {
-    results.emplace_back(tensor.codec, tensor.constant.getChannelsOrSingle());
+    results.push_back(
+        {tensor.codec, tensor.constant.getType(),
+         tensor.constant.getChannelsOrSingle(),
+         getCodecInfo(tensor.codec).indexesTables() ? tensor.width : 0});
     decodedBytes +=
         alignInArena(getByteSize(tensor.constant.getType()).value_or(0));
+    cost.nanoseconds += getSurcharge(results.back());
   }
   int64_t pieces = site.slicing.getCount();
-  Pressure live = pressure.lookup(site.consumer);
-  SiteCost cost;
-  cost.permanentBytes = (pieces * getDecodePermanentBytes(results)) +
-                        (kTensorBytes * countNewTensors(site));
-  cost.peakBytes = live.during + decodedBytes;
-  cost.nanoseconds = double(pieces) * kCallNanoseconds;
-  for (PlannedTensor tensor : site.tensors)
-    if (getCodecInfo(tensor.codec).indexesTables())
-      cost.nanoseconds += getSlowLutNanoseconds(
-          tensor.constant.getType(), tensor.constant.getChannelsOrSingle(),
-          tensor.width);
+  cost.permanentBytes =
+      (pieces * platform->getPermanentBytes(platform->getMemory(results))) +
+      (platform->traits.tensorBytes * countNewTensors(site));
+  cost.peakBytes = pressure.lookup(site.consumer).during + decodedBytes;
+  cost.nanoseconds += double(pieces) * platform->traits.callTime;
   // The tensors of a subgraph that is never called cannot share any space.
   if (!pressure.contains(site.consumer))
     cost.permanentBytes += decodedBytes;
-  if (pieces == 1)
-    return cost;
 
+  auto op = dyn_cast<OperatorOp>(site.consumer);
+  if (pieces > 1) {
+    addSliceCosts(site, decodedBytes, cost);
+  } else if (op && op.is({"BATCH_MATMUL", "FULLY_CONNECTED"})) {
+    // These do on every run what they would do once with constants.
+    KernelCall before = KernelCall::getActual(op);
+    KernelCall after = getCall(site);
+    KernelMemory old = platform->getMemory(before);
+    KernelMemory now = platform->getMemory(after);
+    cost.permanentBytes +=
+        platform->getPermanentBytes(now) - platform->getPermanentBytes(old);
+    cost.peakBytes += sumScratch(now) - sumScratch(old);
+    cost.nanoseconds += platform->getTime(after) - platform->getTime(before);
+  }
+  return cost;
+}
+
+void TflmModel::addSliceCosts(const DecodeSite &site, int64_t decodedBytes,
+                              SiteCost &cost) const {
   auto op = cast<OperatorOp>(site.consumer);
   const Slicing &slicing = site.slicing;
+  int64_t pieces = slicing.getCount();
   int64_t joins = countConcatenations(pieces);
+  KernelCall whole = KernelCall::getActual(op);
+  KernelCall usual = getCall(site).withChannels(slicing.slice);
+  KernelCall last = usual.withChannels(slicing.getSize(pieces - 1));
+  KernelMemory wholeMemory = platform->getMemory(whole);
+  KernelMemory usualMemory = platform->getMemory(usual);
+  cost.permanentBytes +=
+      ((pieces - 1) * platform->getPermanentBytes(usualMemory)) +
+      platform->getPermanentBytes(platform->getMemory(last)) -
+      platform->getPermanentBytes(wholeMemory) +
+      (joins * platform->getPermanentBytes(platform->getConcatenationMemory()));
+  cost.nanoseconds += (double(pieces - 1) * platform->getTime(usual)) +
+                      platform->getTime(last) - platform->getTime(whole) +
+                      platform->getJoiningTime(op.getOutput(0), pieces, joins);
+
+  Pressure live = pressure.lookup(op);
   int64_t outputBytes = getByteSize(op.getResult(0).getType()).value_or(0);
   int64_t sliceBytes =
       decodedBytes / slicing.channels * slicing.getLargestSize();
-  KernelBytes kernel = getPermanentBytes(op);
-  cost.permanentBytes += ((pieces - 1) * kernel.getSlice(slicing.slice)) +
-                         kernel.getSlice(slicing.getSize(pieces - 1)) -
-                         kernel.getTotal() +
-                         (joins * getConcatenationPermanentBytes());
-  cost.peakBytes = std::max(live.during + alignInArena(sliceBytes),
-                            live.after + outputBytes);
-  cost.nanoseconds += (double(pieces - 1 + joins) * kCallNanoseconds) +
-                      (0.2 * double(outputBytes) * (joins > 1 ? 2 : 1));
+  cost.peakBytes =
+      std::max(live.during + alignInArena(sliceBytes) +
+                   sumScratch(usualMemory) - sumScratch(wholeMemory),
+               live.after + outputBytes);
 
   // Each slice needs an operator and a record of its weights; its own scales
   // need a table, and its bias a record and a buffer.
-  bool perChannel = results.front().second.getCount() > 1;
+  ConstantOp weights = site.tensors.front().constant;
+  bool perChannel = weights.getChannelsOrSingle().getCount() > 1;
   int64_t sliceRecords = 72 + (perChannel ? 24 : 0);
   if (op.getInput(2))
     sliceRecords += 44 + (perChannel ? 24 : 0);
   cost.fileBytes = ((pieces - 1) * sliceRecords) + (joins * 128);
-  return cost;
 }
 
 ArenaUse TflmModel::simulate(ArrayRef<DecodeSite> sites) const {
   ArenaUse use = Timeline(*this, sites).finish().use;
   if (!sites.empty())
-    use.permanent += kRealignmentBytes;
+    use.permanent += platform->traits.realignmentBytes;
   return use;
 }
 
 double TflmModel::getSlowdown() const {
-  return 1 + (addedNanoseconds / std::max(plainNanoseconds, kCallNanoseconds));
+  return 1 + (addedNanoseconds /
+              std::max(plainNanoseconds, platform->traits.callTime));
+}
+
+std::optional<FirmwareCosts> TflmModel::getFirmwareCosts() const {
+  std::optional<int64_t> codeBytes = platform->getCodeBytes(module);
+  if (!codeBytes)
+    return std::nullopt;
+  // Absurd shapes can ask for more than an integer holds.
+  double instructions = std::min(plainNanoseconds + addedNanoseconds, 1e18);
+  return FirmwareCosts{*codeBytes, layout.use.getRequired(),
+                       int64_t(instructions)};
 }

@@ -2,7 +2,7 @@
 
 #include "TflmTimeline.h"
 
-#include "KernelCosts.h"
+#include "TflmPlatform.h"
 #include "crimp/Host/Limits.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -27,7 +27,7 @@ TflmModel::Timeline::Timeline(const TflmModel &model,
         tables.insert({site.consumer->getBlock(), *tensor.table});
   }
   addedTensors += tables.size();
-  permanentBytes += kTensorBytes * tables.size();
+  permanentBytes += model.platform->traits.tensorBytes * int64_t(tables.size());
   if (!model.subgraphs.empty())
     visitSubgraph(0);
 }
@@ -88,8 +88,10 @@ void TflmModel::Timeline::visitStep(const Step &step, size_t subgraph) {
   if (!isReturn)
     advance(step.op);
   if (isNew)
-    for (int64_t bytes : step.scratchBytes)
-      own->second.push_back(addBuffer(bytes, added.size() - 1));
+    for (int64_t bytes : site &&isa<OperatorOp>(step.op)
+                             ? model.platform->getMemory(getCall(*site)).scratch
+                             : step.scratchBytes)
+      own->second.push_back(addScratch(bytes));
   SmallVector<size_t> live = own->second;
 
   for (size_t output : step.outputs)
@@ -114,6 +116,7 @@ void TflmModel::Timeline::visitSlices(const Step &step, const DecodeSite &site,
                                       size_t subgraph) {
   ConstantOp weights = site.tensors.front().constant;
   const Slicing &slicing = site.slicing;
+  KernelCall call = getCall(site);
   auto bytesPerChannel = [&](Value tensor) {
     return getByteSize(tensor.getType()).value_or(0) / slicing.channels;
   };
@@ -128,6 +131,9 @@ void TflmModel::Timeline::visitSlices(const Step &step, const DecodeSite &site,
         addDecoded(weights, channels * bytesPerChannel(weights), subgraph);
     advance(step.op);
     touch(decoded);
+    for (int64_t bytes :
+         model.platform->getMemory(call.withChannels(channels)).scratch)
+      addScratch(bytes);
     parts.emplace_back(addBuffer(channels * outputBytes, subgraph), channels);
   }
   buffers[step.inputs.front()].last = int64_t(steps.size()) - 1;
@@ -162,10 +168,15 @@ ArenaLayout TflmModel::Timeline::finish() && {
 
   // While it plans, TFLM keeps a record of every tensor and of every buffer
   // that it places. Before that, each kernel borrows records of its operands.
-  int64_t records =
-      int64_t(model.tensors.size() + added.back().size()) + addedTensors;
-  int64_t planning = (32 * records) + (40 * int64_t(layout.buffers.size())) +
-                     (16 * int64_t(added.back().size())) + 256;
+  PlannerLoad load;
+  load.subgraphs = int64_t(model.subgraphs.size());
+  load.tensors = int64_t(model.tensors.size()) + addedTensors;
+  load.vacancies = model.vacancies;
+  load.scratches = int64_t(added.back().size());
+  load.buffers = int64_t(layout.buffers.size());
+  load.emptyScratches = llvm::count_if(
+      added.back(), [&](size_t index) { return buffers[index].bytes == 0; });
+  int64_t planning = model.platform->getPlanningBytes(load) - model.lateBytes;
   auto blocks =
       llvm::to_vector_of<LiveBlock *>(llvm::make_pointer_range(layout.buffers));
   layout.use = {permanentBytes, placeLargestFirst(blocks),

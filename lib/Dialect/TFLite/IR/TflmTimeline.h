@@ -23,6 +23,9 @@ private:
   /// The buffer that a decode of `constant` fills.
   size_t addDecoded(ConstantOp constant, int64_t bytes, size_t subgraph);
   size_t addBuffer(int64_t bytes, size_t subgraph);
+  size_t addScratch(int64_t bytes) {
+    return addBuffer(bytes, added.size() - 1);
+  }
   void advance(mlir::Operation *op) { steps.push_back(op); }
   /// Makes the buffer live at the current step.
   void touch(size_t buffer);

@@ -77,6 +77,7 @@ static void planArena(ModuleOp module, func::FuncOp graph) {
   DenseSet<Value> plannable = findPlannable(graph);
   DenseMap<Value, LiveBlock *> blockOf;
   SmallVector<LiveBlock *> blocks;
+  // Scratch gets no offset, but is placed too so that a gap is left for it.
   for (ArenaBuffer &buffer : layout.buffers) {
     buffer.offset = -1;
     blocks.push_back(&buffer);
@@ -101,13 +102,24 @@ static void planArena(ModuleOp module, func::FuncOp graph) {
   addPlanEntry(module);
 }
 
+/// TFLM looks a variable's offset up by its index alone, so one in a later
+/// subgraph would take that of a planned tensor in the first, and get no
+/// memory.
+static bool hasVariableInCallee(ModuleOp module) {
+  for (auto function : llvm::drop_begin(module.getOps<func::FuncOp>()))
+    for (Value tensor : getTensors(function))
+      if (getFields(tensor).getInt("is_variable"))
+        return true;
+  return false;
+}
+
 namespace {
 struct PlanArena : crimp::tfl::impl::PlanArenaPassBase<PlanArena> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     auto functions = module.getOps<func::FuncOp>();
     if (getModel(module) && !functions.empty() && !hasOfflinePlan(module) &&
-        !hasDecodes(module))
+        !hasDecodes(module) && !hasVariableInCallee(module))
       planArena(module, *functions.begin());
   }
 };

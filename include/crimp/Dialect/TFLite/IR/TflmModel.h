@@ -1,7 +1,7 @@
 //===- TflmModel.h - Memory and time on TensorFlow Lite Micro ---*- C++ -*-===//
 //
-// Models the reference kernels on a 64-bit host. Where a size is not known
-// exactly, it is rounded up.
+// Models the reference kernels on a 64-bit host, or CMSIS-NN on a device. For a
+// device, the "nanoseconds" of `RuntimeModel` are instructions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +20,11 @@ struct DeviceInfo;
 
 namespace crimp::tfl {
 
+class TflmPlatform;
+struct Decoding;
+struct Inventory;
+struct KernelCall;
+
 /// A tensor or scratch buffer in the reusable part of the arena.
 struct ArenaBuffer : LiveBlock {
   /// Null for scratch.
@@ -31,6 +36,16 @@ struct ArenaLayout {
   std::vector<ArenaBuffer> buffers;
   /// The operator that starts at each step, or null.
   std::vector<mlir::Operation *> steps;
+};
+
+/// What a firmware that runs one model pays on a device, apart from the file.
+struct FirmwareCosts {
+  /// The interpreter, and the kernels that the model needs.
+  int64_t codeBytes = 0;
+  /// The least that loads the model.
+  int64_t arenaBytes = 0;
+  /// Of one inference.
+  int64_t instructions = 0;
 };
 
 class TflmModel : public RuntimeModel {
@@ -50,6 +65,8 @@ public:
   /// The time of an inference with the decodes that the module holds, over
   /// the time without.
   double getSlowdown() const;
+  /// Of the module as it stands; nothing for the host.
+  std::optional<FirmwareCosts> getFirmwareCosts() const;
 
 private:
   class Timeline;
@@ -76,21 +93,32 @@ private:
   };
 
   static int64_t countNewTensors(const DecodeSite &site);
-  void addTensors(mlir::func::FuncOp function);
-  void addStep(mlir::Operation *op, const BufferTable &buffers);
+  static KernelCall getCall(const DecodeSite &site);
+  void addTensors(mlir::func::FuncOp function, Inventory &inventory);
+  void addStep(mlir::Operation *op, const BufferTable &buffers,
+               Inventory &inventory);
+  void addDecode(DecodeOp decode, const BufferTable &buffers,
+                 Inventory &inventory);
   double countLinks(const DecodedTensor &tensor, const BufferTable &buffers);
-  void addInterface();
+  double getSurcharge(const Decoding &result) const;
+  void addInterface(Inventory &inventory);
+  void measureTime();
+  void addSliceCosts(const DecodeSite &site, int64_t decodedBytes,
+                     SiteCost &cost) const;
   void measurePressure();
 
   mlir::ModuleOp module;
-  const DeviceInfo *device;
+  const TflmPlatform *platform;
   CostsAttr costs;
   std::vector<Subgraph> subgraphs;
   /// Every tensor of every subgraph, in the file's order. A constant has no
   /// bytes here.
   std::vector<ArenaBuffer> tensors;
   llvm::DenseMap<mlir::Value, size_t> tensorOf;
+  int64_t vacancies = 0;
   int64_t permanentBytes = 0;
+  /// The part of `permanentBytes` that is still free while TFLM plans.
+  int64_t lateBytes = 0;
   /// The most that a kernel borrows while it prepares.
   int64_t preparingBytes = 0;
   double plainNanoseconds = 0;
