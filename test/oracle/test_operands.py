@@ -59,7 +59,12 @@ def test_planner_follows_the_target(crimp, name):
     reference = crimp.compress(model, UNLIMITED, REFERENCE)
     assert tensors[0] in reference.decoded_indices
     supported = loads(reference.report["after"])
-    assert supported == {"tflm": False, "tflm-reference": True, "litert": False}
+    assert supported == {
+        "tflm": False,
+        "tflm-reference": True,
+        "litert": False,
+        "tflm-legacy": False,
+    }
     tflm.assert_same_results(bytes(model), reference.data)
 
 

@@ -115,7 +115,12 @@ def test_the_report_knows_whether_litert_loads_the_result(crimp, flags, runs):
         with pytest.raises(OracleError):
             litert.run(result.data)
     assert all(loads(result.report["before"]).values())
-    expected = {"tflm": True, "tflm-reference": True, "litert": runs}
+    expected = {
+        "tflm": True,
+        "tflm-reference": True,
+        "litert": runs,
+        "tflm-legacy": runs,
+    }
     assert loads(result.report["after"]) == expected
 
 

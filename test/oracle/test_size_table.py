@@ -8,9 +8,9 @@ from .support import networks, paths
 from .support.reports import numbers
 
 
-def test_each_model_gets_a_row_with_its_true_sizes(crimp):
+def test_each_model_gets_a_row_with_its_true_sizes(frugal):
     assert shutil.which("zstd"), "the size table needs zstd"
-    folder = crimp.folder / "models"
+    folder = frugal.folder / "models"
     folder.mkdir()
     models = {"cnn": bytes(networks.cnn()), "hybrid": bytes(networks.hybrid())}
     for name, data in models.items():
@@ -21,6 +21,6 @@ def test_each_model_gets_a_row_with_its_true_sizes(crimp):
     lines = subprocess.check_output(command, text=True).splitlines()
     for name, data in models.items():
         (row,) = (line for line in lines if line.startswith(f"| {name} "))
-        ours = crimp.compress(data, "--strip=all").data
+        ours = frugal.compress(data, "--strip=all").data
         zstd = subprocess.check_output(["zstd", "-19", "-c"], input=data)
         assert numbers(row) >= {len(data), len(ours), len(zstd)}
