@@ -21,7 +21,7 @@ static int64_t getRequestBytes(int64_t scratches) {
 CmsisNnPlatform::CmsisNnPlatform(const Core &core)
     : TflmPlatform({/*nodeBytes=*/32, /*tensorBytes=*/12, /*pointerBytes=*/4,
                     /*realignmentBytes=*/16, /*callTime=*/30,
-                    /*slicesRepeatWork=*/true}),
+                    /*followsLoops=*/true}),
       core(core),
       hasHelium(findDevice(core.device)->isa == DeviceInfo::Isa::Helium) {}
 

@@ -335,6 +335,7 @@ static std::string chooseDecoder(const Decoding &result, Trips &n) {
     // A planner asks before it has settled on a root.
     constexpr unsigned usualWidth = 7;
     n.width = result.width ? result.width : usualWidth;
+    n.shortWords = result.shortShare * n.elements;
     return element.isInteger(8) ? "huffman 16-bit entries"
                                 : "huffman 32-bit entries";
   }

@@ -20,7 +20,7 @@ struct HostPlatform : TflmPlatform {
   HostPlatform()
       : TflmPlatform({/*nodeBytes=*/64, /*tensorBytes=*/24, /*pointerBytes=*/8,
                       /*realignmentBytes=*/32, kCallNanoseconds,
-                      /*slicesRepeatWork=*/false}) {}
+                      /*followsLoops=*/false}) {}
 
   int64_t getFullRecordBytes(Value tensor) const override {
     int64_t scales = countScales(tensor);

@@ -49,7 +49,8 @@ struct Trips {
   double memory = 0;
   /// The elements that a LUT decodes in whole blocks.
   double unrolled = 0;
-  double links = 0;
+  /// The Huffman words after which the decoder puts bits back.
+  double shortWords = 0;
   /// 1 if the path's optional loop runs.
   double flag = 0;
 };

@@ -1,6 +1,6 @@
 //===- TflmModel.cpp - Memory and time on TensorFlow Lite Micro -----------===//
 
-#include "TflmPlatform.h"
+#include "KernelPrices.h"
 #include "TflmTimeline.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
@@ -15,6 +15,7 @@ TflmModel::TflmModel(ModuleOp module) : TflmModel(module, findDevice(module)) {}
 
 TflmModel::TflmModel(ModuleOp module, const DeviceInfo *device)
     : module(module), platform(&TflmPlatform::get(device)),
+      prices(std::make_shared<KernelPrices>(*platform)),
       costs(getDefaultTarget(Engine::Tflm)
                 .getAttr(module.getContext(), device)
                 .getCosts()) {
@@ -45,8 +46,7 @@ static bool joinsSlices(OperatorOp op, std::optional<int64_t> firstAdded) {
 
 void TflmModel::measureTime() {
   std::optional<int64_t> firstAdded;
-  if (ModelOp model = getModel(module);
-      model && platform->traits.slicesRepeatWork)
+  if (ModelOp model = getModel(module); model && platform->traits.followsLoops)
     firstAdded =
         getFirstAddedOpcode(getFields(model).getTables("operator_codes"));
   auto getJoin = [&](OperatorOp part) {
@@ -142,13 +142,31 @@ double TflmModel::getSurcharge(const Decoding &result) const {
       result, costs.getDecodeNanoseconds(result.codec, 1, 0));
 }
 
-static unsigned getRootWidth(const DecodedTensor &tensor,
-                             const BufferTable &buffers) {
-  constexpr size_t place = offsetof(runtime::AncillaryHeader, parameters);
-  ArrayRef<uint8_t> bytes =
-      buffers.getBytes(tensor.ancillary).value_or(ArrayRef<uint8_t>());
-  return bytes.size() > place ? (bytes[place] >> runtime::kHuffmanRootShift) + 1
-                              : 0;
+/// In a stream, each slot of the root is about as likely as any other.
+template <typename Entry>
+static double getShortShare(ArrayRef<uint8_t> tables, unsigned width) {
+  using Format = runtime::HuffmanEntry<Entry>;
+  size_t slots = size_t{1} << width;
+  size_t count = 0;
+  for (size_t slot = 0; slot < std::min(slots, tables.size() / sizeof(Entry));
+       ++slot) {
+    Entry entry = 0;
+    std::memcpy(&entry, &tables[slot * sizeof(Entry)], sizeof(Entry));
+    count += Format::isLeaf(entry) && Format::count(entry) < width;
+  }
+  return double(count) / double(slots);
+}
+
+static void readHuffmanRoot(ArrayRef<uint8_t> ancillary, Decoding &result) {
+  runtime::AncillaryHeader header;
+  if (ancillary.size() < sizeof(header))
+    return;
+  std::memcpy(&header, ancillary.data(), sizeof(header));
+  ArrayRef<uint8_t> tables = ancillary.drop_front(sizeof(header));
+  result.width = (header.parameters >> runtime::kHuffmanRootShift) + 1;
+  result.shortShare = header.parameters & runtime::kHuffmanWideEntries
+                          ? getShortShare<uint32_t>(tables, result.width)
+                          : getShortShare<uint16_t>(tables, result.width);
 }
 
 void TflmModel::addDecode(DecodeOp decode, const BufferTable &buffers,
@@ -159,9 +177,12 @@ void TflmModel::addDecode(DecodeOp decode, const BufferTable &buffers,
     Codec codec = llvm::expectedToOptional(buffers.getCodec(tensor))
                       .value_or(Codec::Prune);
     bool hasCodes = getCodecInfo(codec).sharesCodes();
-    results.push_back({codec, tensor.type, tensor.channels,
-                       hasCodes ? getRootWidth(tensor, buffers)
-                                : buffers.getLutWidth(tensor)});
+    results.push_back(
+        {codec, tensor.type, tensor.channels, buffers.getLutWidth(tensor)});
+    if (hasCodes && platform->traits.followsLoops)
+      readHuffmanRoot(
+          buffers.getBytes(tensor.ancillary).value_or(ArrayRef<uint8_t>()),
+          results.back());
     decodeNanoseconds[decode] +=
         costs.getDecodeNanoseconds(codec, tensor.type.getNumElements(),
                                    hasCodes ? countLinks(tensor, buffers) : 0) +
@@ -284,11 +305,6 @@ KernelCall TflmModel::getCall(const DecodeSite &site) {
   return call;
 }
 
-static int64_t sumScratch(const KernelMemory &memory) {
-  return llvm::sum_of(llvm::map_range(memory.scratch, alignInArena),
-                      int64_t{0});
-}
-
 SiteCost TflmModel::getCost(const DecodeSite &site) const {
   SiteCost cost;
   SmallVector<Decoding, 2> results;
@@ -317,14 +333,11 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
     addSliceCosts(site, decodedBytes, cost);
   } else if (op && op.is({"BATCH_MATMUL", "FULLY_CONNECTED"})) {
     // These do on every run what they would do once with constants.
-    KernelCall before = KernelCall::getActual(op);
-    KernelCall after = getCall(site);
-    KernelMemory old = platform->getMemory(before);
-    KernelMemory now = platform->getMemory(after);
-    cost.permanentBytes +=
-        platform->getPermanentBytes(now) - platform->getPermanentBytes(old);
-    cost.peakBytes += sumScratch(now) - sumScratch(old);
-    cost.nanoseconds += platform->getTime(after) - platform->getTime(before);
+    KernelPrices::Price before = prices->get(KernelCall::getActual(op));
+    KernelPrices::Price after = prices->get(getCall(site));
+    cost.permanentBytes += after.permanentBytes - before.permanentBytes;
+    cost.peakBytes += after.scratchBytes - before.scratchBytes;
+    cost.nanoseconds += after.time - before.time;
   }
   return cost;
 }
@@ -335,28 +348,26 @@ void TflmModel::addSliceCosts(const DecodeSite &site, int64_t decodedBytes,
   const Slicing &slicing = site.slicing;
   int64_t pieces = slicing.getCount();
   int64_t joins = countConcatenations(pieces);
-  KernelCall whole = KernelCall::getActual(op);
-  KernelCall usual = getCall(site).withChannels(slicing.slice);
-  KernelCall last = usual.withChannels(slicing.getSize(pieces - 1));
-  KernelMemory wholeMemory = platform->getMemory(whole);
-  KernelMemory usualMemory = platform->getMemory(usual);
+  KernelCall call = getCall(site);
+  KernelPrices::Price whole = prices->get(KernelCall::getActual(op));
+  KernelPrices::Price usual = prices->get(call.withChannels(slicing.slice));
+  KernelPrices::Price last =
+      prices->get(call.withChannels(slicing.getSize(pieces - 1)));
   cost.permanentBytes +=
-      ((pieces - 1) * platform->getPermanentBytes(usualMemory)) +
-      platform->getPermanentBytes(platform->getMemory(last)) -
-      platform->getPermanentBytes(wholeMemory) +
+      ((pieces - 1) * usual.permanentBytes) + last.permanentBytes -
+      whole.permanentBytes +
       (joins * platform->getPermanentBytes(platform->getConcatenationMemory()));
-  cost.nanoseconds += (double(pieces - 1) * platform->getTime(usual)) +
-                      platform->getTime(last) - platform->getTime(whole) +
+  cost.nanoseconds += (double(pieces - 1) * usual.time) + last.time -
+                      whole.time +
                       platform->getJoiningTime(op.getOutput(0), pieces, joins);
 
   Pressure live = pressure.lookup(op);
   int64_t outputBytes = getByteSize(op.getResult(0).getType()).value_or(0);
   int64_t sliceBytes =
       decodedBytes / slicing.channels * slicing.getLargestSize();
-  cost.peakBytes =
-      std::max(live.during + alignInArena(sliceBytes) +
-                   sumScratch(usualMemory) - sumScratch(wholeMemory),
-               live.after + outputBytes);
+  cost.peakBytes = std::max(live.during + alignInArena(sliceBytes) +
+                                usual.scratchBytes - whole.scratchBytes,
+                            live.after + outputBytes);
 
   // Each slice needs an operator and a record of its weights; its own scales
   // need a table, and its bias a record and a buffer.

@@ -36,6 +36,9 @@ struct Decoding {
   ChannelsAttr channels;
   /// Of a LUT's index or a Huffman root; 0 if it is not known.
   unsigned width = 0;
+  /// The share of Huffman words that are shorter than the root, so that the
+  /// decoder puts bits back. Until there is a table, it is a guess.
+  double shortShare = 0.5;
 };
 
 /// All that takes permanent arena in a model.
@@ -82,8 +85,9 @@ public:
     int64_t realignmentBytes;
     /// The least time that an operator takes.
     double callTime;
-    /// Whether slices take enough longer than their layer to count as delay.
-    bool slicesRepeatWork;
+    /// Whether times are fine enough to tell slices from their layer, and one
+    /// Huffman root from another.
+    bool followsLoops;
   };
 
   /// The host's, unless `device` has a model of TFLM.

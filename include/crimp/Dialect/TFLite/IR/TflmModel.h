@@ -20,6 +20,7 @@ struct DeviceInfo;
 
 namespace crimp::tfl {
 
+class KernelPrices;
 class TflmPlatform;
 struct Decoding;
 struct Inventory;
@@ -109,6 +110,7 @@ private:
 
   mlir::ModuleOp module;
   const TflmPlatform *platform;
+  std::shared_ptr<KernelPrices> prices;
   CostsAttr costs;
   std::vector<Subgraph> subgraphs;
   /// Every tensor of every subgraph, in the file's order. A constant has no
