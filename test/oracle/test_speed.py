@@ -49,6 +49,10 @@ def test_roots_widen_when_time_binds_and_the_spec_replays_them(crimp, flags):
         return {option.get("root_bitwidth", 0) for option in options}
 
     free = crimp.compress(model, *flags, "--max-slowdown=1000")
+    if UNLIMITED not in flags:
+        # Here a wider root is nearly free, and goes only if the size needs that.
+        assert root_widths() == {6}
+        free = crimp.compress(model, *flags, f"--max-size={len(free.data) - 1}")
     assert root_widths() == {0}
 
     limit = 0.85 * free.report["after"]["slowdown"]
