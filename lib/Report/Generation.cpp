@@ -2,7 +2,6 @@
 
 #include "crimp/Report/Generation.h"
 
-#include "Lossy.h"
 #include "Terminal.h"
 #include "crimp/Host/Json.h"
 #include "crimp/Report/Report.h"
@@ -80,6 +79,21 @@ static void printTotals(raw_ostream &os, const GenerationSummary &run) {
   table.print(os);
 }
 
+static void printLosses(raw_ostream &os, const LossySummary &lossy,
+                        StringRef name) {
+  if (lossy.changedTensors == 0)
+    return printParagraph(os, "No weight was changed.");
+  printParagraph(os, "Lossy: the weights of " +
+                         formatCount(lossy.changedTensors, "tensor") +
+                         " were changed, and the C equals " + name.str() +
+                         ".lossy.tflite. Without loss, flash would be " +
+                         formatCount(lossy.losslessBytes, "byte") + ".");
+  if (lossy.fidelity)
+    printFidelity(os, *lossy.fidelity);
+  else
+    printParagraph(os, "The effect on accuracy was not measured.");
+}
+
 void crimp::printGeneration(raw_ostream &os, const GenerationSummary &run,
                             bool verbose) {
   if (!run.footprint.layers.empty())
@@ -94,7 +108,7 @@ void crimp::printGeneration(raw_ostream &os, const GenerationSummary &run,
                                  ? " Name the processor with --device."
                                  : ""));
   if (run.lossy)
-    printLossy(os, *run.lossy);
+    printLosses(os, *run.lossy, run.name);
   printParagraph(os, "Wrote " + formatCount(int64_t(run.files.size()), "file") +
                          " to " + run.folder + ". Start from " + run.name +
                          ".h.");

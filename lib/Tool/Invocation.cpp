@@ -109,10 +109,12 @@ static StringRef findLossyFault(const Flags &flags) {
                ? "--labels and --min-agreement need --inputs"
                : "";
   bool measures = hasAgreement || flags.sweep;
+  if (!flags.lossy && (measures || !flags.calibration.empty()))
+    return flags.generate
+               ? "--calibration and --min-agreement need --lossy"
+               : "--calibration, --min-agreement and --sweep need --lossy";
   if (!flags.lossy)
-    return measures || !flags.calibration.empty()
-               ? "--calibration, --min-agreement and --sweep need --lossy"
-               : "";
+    return "";
   if (!flags.spec.empty())
     return "--lossy chooses for itself, and cannot follow --spec";
   if (measures && flags.calibration.empty())
@@ -183,8 +185,9 @@ static Expected<GenerateOptions> getGenerateOptions(const Flags &flags,
                                                     StringRef input) {
   if (flags.folder.empty() || flags.folder == "-")
     return wrongUsage("generate needs -o, with a folder for the C");
-  if (flags.name.getNumOccurrences() && flags.name.empty())
-    return wrongUsage("--name is empty");
+  for (const cl::opt<std::string> *flag : {&flags.name, &flags.calibration})
+    if (flag->getNumOccurrences() && flag->empty())
+      return wrongUsage("--" + flag->ArgStr + " is empty");
   GenerateOptions options;
   options.input = input;
   options.folder = flags.folder;

@@ -23,15 +23,12 @@ constexpr size_t kNoiseRounds = 32;
 /// second.
 constexpr StringLiteral kMain = R"(#include "{0}.h"
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 int main(void) {{
 #if {2}
-  char *arena = aligned_alloc(16, {1}_ARENA_BYTES);
-  char *state = aligned_alloc(16, ({1}_STATE_BYTES + 16) / 16 * 16);
-  if (!arena || !state)
-    return 1;
+  static char arena[{1}_ARENA_BYTES] __attribute__((aligned(16)));
+  static char state[{1}_STATE_BYTES + 1] __attribute__((aligned(16)));
   {0}_reset(state);
   for (int sample = 0;; ++sample) {{
     memset(arena, 0xa5 + sample, {1}_ARENA_BYTES);
@@ -39,8 +36,6 @@ int main(void) {{
       break;
     {4};
   }
-  free(arena);
-  free(state);
   return 0;
 #else
   fputs("it was generated from a model with other inputs or outputs", stderr);
@@ -110,7 +105,7 @@ static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
 }
 
 static LogicalResult compare(StringRef results, const Answers &answers,
-                             Location loc, StringRef model) {
+                             Location loc, StringRef model, StringRef remedy) {
   for (int64_t sample = 0; sample < answers.samples.size(); ++sample) {
     for (auto [number, output] : llvm::enumerate(answers.outputs)) {
       StringRef expected = llvm::toStringRef(output.getSample(sample));
@@ -123,8 +118,7 @@ static LogicalResult compare(StringRef results, const Answers &answers,
       return emitError(loc)
              << "differs from " << model << " on TFLM: at element "
              << byte / output.type.elementSize << " of output " << number
-             << ", for sample " << sample
-             << "; generate it again from that model";
+             << ", for sample " << sample << "; " << remedy;
     }
   }
   return success();
@@ -172,7 +166,12 @@ FailureOr<int64_t> crimp::checkGeneratedCode(MLIRContext &context,
       buildAndRun(options.folder, *name, *answers);
   if (!results)
     return emitError(loc, toString(results.takeError()));
-  if (failed(compare(*results, *answers, loc, options.model)))
+  const std::string changed = joinPath(options.folder, *name + kLossySuffix);
+  std::string remedy = "generate it again from that model";
+  if (llvm::sys::fs::exists(changed) &&
+      !llvm::sys::fs::equivalent(changed, options.model))
+    remedy = "after --lossy, verify " + changed + " instead";
+  if (failed(compare(*results, *answers, loc, options.model, remedy)))
     return failure();
   return answers->samples.size();
 }

@@ -39,9 +39,12 @@ project(CrimpModels C)
 
 file(GLOB kernels CONFIGURE_DEPENDS crimp_*.c)
 foreach(model {1})
-  add_library(${{model} STATIC ${{model}.c ${{kernels})
-  target_include_directories(${{model} PUBLIC ${{CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_features(${{model} PRIVATE c_std_99)
+  # CMake keeps these names for itself, and the last two are the C library's.
+  string(REGEX REPLACE "^(all|clean|help|install|package|test|c|m)$" "\\1_model"
+    library ${{model})
+  add_library(${{library} STATIC ${{model}.c ${{kernels})
+  target_include_directories(${{library} PUBLIC ${{CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_features(${{library} PRIVATE c_std_99)
 endforeach()
 )";
 
@@ -129,6 +132,11 @@ crimp::addFolder(OutputFiles &files, StringRef folder, StringRef name,
       addKernelFile(texts, llvm::sys::path::filename(path));
 
   std::vector<std::string> models = listGeneratedModels(folder);
+  for (StringRef other : models)
+    if (other != name && other.equals_insensitive(name))
+      return emitError(locate((other + ".h").str()))
+             << "its macros would clash with those of '" << name
+             << "'; choose another --name or folder";
   if (!llvm::is_contained(models, name))
     models.insert(llvm::lower_bound(models, name), name.str());
   auto isTheUsers = [&](StringRef file) {

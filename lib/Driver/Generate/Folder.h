@@ -8,6 +8,9 @@
 
 namespace crimp {
 
+/// After a model's name, for the copy that has the weights of `--lossy`.
+constexpr llvm::StringLiteral kLossySuffix = ".lossy.tflite";
+
 /// The names of the models that have been generated into `folder`, in order.
 std::vector<std::string> listGeneratedModels(llvm::StringRef folder);
 /// The paths of the kernel sources that it has.

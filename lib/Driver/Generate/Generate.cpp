@@ -6,7 +6,10 @@
 #include "Generate/Fit.h"
 #include "Generate/Folder.h"
 #include "Lossy/LossySearch.h"
-#include "Summary/Summarize.h"
+#include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Dialect/TFLite/IR/Runtimes.h"
+#include "crimp/Dialect/TFLite/IR/TflmModel.h"
 #include "crimp/Driver/Internal/Usage.h"
 #include "crimp/Host/Internal/Words.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -18,6 +21,30 @@ using namespace crimp;
 constexpr size_t kSelfTestRounds = 4;
 
 namespace {
+/// Keeps back what a lossy search says, since only the last one counts.
+class HeldMessages {
+public:
+  explicit HeldMessages(MLIRContext &context) {
+    handler.emplace(&context, [this](Diagnostic &diagnostic) {
+      messages.push_back({diagnostic.getLocation(), diagnostic.getSeverity(),
+                          diagnostic.str()});
+    });
+  }
+  HeldMessages(const HeldMessages &) = delete;
+  ~HeldMessages();
+
+  void clear() { messages.clear(); }
+
+private:
+  struct Message {
+    Location loc;
+    DiagnosticSeverity severity;
+    std::string text;
+  };
+  std::vector<Message> messages;
+  std::optional<ScopedDiagnosticHandler> handler;
+};
+
 class Generator {
 public:
   Generator(const Model &input, const GenerateOptions &options,
@@ -31,6 +58,8 @@ public:
 private:
   LogicalResult planFor(const Model &model);
   LogicalResult approximate();
+  LogicalResult addApproximation(OutputFiles &files,
+                                 GenerationSummary &summary) const;
   Fitter getFitter() const { return {*layers, options, goal}; }
 
   const Model &input;
@@ -43,6 +72,17 @@ private:
   Plan best;
 };
 } // namespace
+
+HeldMessages::~HeldMessages() {
+  handler.reset();
+  // The search knows its budget by the flag of `compress`.
+  constexpr StringLiteral theirs = "--max-size";
+  for (auto &[loc, severity, text] : messages) {
+    if (size_t at = text.find(theirs); at != std::string::npos)
+      text.replace(at, theirs.size(), "--max-flash");
+    loc.getContext()->getDiagEngine().emit(loc, severity) << text;
+  }
+}
 
 LogicalResult Generator::planFor(const Model &model) {
   layers = lowerToLayers(model, options.device);
@@ -64,28 +104,39 @@ LogicalResult Generator::approximate() {
   terms.calibration = options.calibration;
   terms.minAgreement = options.minAgreement;
   terms.progress = options.progress;
+  HeldMessages held(*input.getLoc().getContext());
   FailureOr<Compressor> lossless = Compressor::run(input, terms);
   if (failed(lossless))
     return failure();
 
-  const int64_t losslessBytes = best.getFlashBytes();
   int64_t fileBytes = lossless->getAfter().fileBytes;
   for (int trial = 1; trial <= mostTrials; ++trial) {
     if (options.maxFlash && !getFitter().fits(best))
       terms.maxSize = std::max<int64_t>(
           fileBytes - (getFitter().getExcessFlash(best) * (trial + 3) / 4) - 16,
           0);
+    held.clear();
+    LossySummary losses;
     LossySearch search(input, terms, *lossless);
-    FailureOr<std::optional<LossySearch::Trial>> found =
-        search.run(lossy.emplace());
-    lossy->losslessBytes = losslessBytes;
+    FailureOr<std::optional<LossySearch::Trial>> found = search.run(losses);
     if (failed(found) || !*found)
       return found;
+    losses.losslessBytes = lossy->losslessBytes;
+    losses.changedTensors = int64_t((*found)->changed.size());
+    lossy = losses;
     fileBytes = (*found)->size();
     std::unique_ptr<Model> model = std::move((*found)->plain);
     if (failed(planFor(*model)))
       return failure();
     approximation = std::move(model);
+    // A goal may keep the weights plain, and then loss buys nothing.
+    if (!options.maxFlash && best.getFlashBytes() >= lossy->losslessBytes) {
+      held.clear();
+      lossy.emplace().losslessBytes = losses.losslessBytes;
+      const LogicalResult result = planFor(input);
+      approximation.reset();
+      return result;
+    }
     // One over its size is the coarsest that there is, and has not been judged.
     if (fileBytes > terms.maxSize.value_or(INT64_MAX) && getFitter().fits(best))
       terms.maxSize = fileBytes;
@@ -99,6 +150,8 @@ LogicalResult Generator::approximate() {
 LogicalResult Generator::plan() {
   if (failed(planFor(input)))
     return failure();
+  if (options.lossy)
+    lossy.emplace().losslessBytes = best.getFlashBytes();
   const bool needsLoss = options.maxFlash ? getFitter().getExcessFlash(best) > 0
                                           : options.minAgreement.has_value();
   if (options.lossy && needsLoss && getFitter().getExcessRam(best) <= 0 &&
@@ -106,6 +159,24 @@ LogicalResult Generator::plan() {
     return failure();
   return getFitter().fits(best) ? success()
                                 : getFitter().refuse(best, input.getLoc());
+}
+
+/// The code no longer equals the input, so this is what to verify it against.
+LogicalResult Generator::addApproximation(OutputFiles &files,
+                                          GenerationSummary &summary) const {
+  MLIRContext &context = *input.getLoc().getContext();
+  summary.files.push_back(summary.name + kLossySuffix.str());
+  const std::string path = joinPath(options.folder, summary.files.back());
+  // A model bears no mark, so it counts as ours if its C lies beside it.
+  if (llvm::sys::fs::exists(path) &&
+      (!llvm::is_contained(listGeneratedModels(options.folder), summary.name) ||
+       getCanonicalPath(path) == getCanonicalPath(options.input)))
+    return emitError(FileLineColLoc::get(&context, path, 0, 0),
+                     "the changed model would replace this; move it, or choose "
+                     "another --name or folder");
+  return emitIfError(context, files.add(path, [&](raw_ostream &os) {
+    os << llvm::toStringRef(approximation->getBytes());
+  }));
 }
 
 LogicalResult Generator::write(GenerationSummary &summary) {
@@ -136,18 +207,8 @@ LogicalResult Generator::write(GenerationSummary &summary) {
   summary.files = std::move(*names);
   summary.footprint = best.measured.footprint;
   summary.lossy = lossy;
-  if (approximation) {
-    // The code no longer equals the input, so this is what to verify it
-    // against.
-    summary.files.push_back(summary.name + ".lossy.tflite");
-    if (failed(emitIfError(
-            context, files.add(joinPath(options.folder, summary.files.back()),
-                               [&](raw_ostream &os) {
-                                 os << llvm::toStringRef(
-                                     approximation->getBytes());
-                               }))))
-      return failure();
-  }
+  if (approximation && failed(addApproximation(files, summary)))
+    return failure();
   llvm::Error error = options.html.empty()
                           ? llvm::Error::success()
                           : files.add(options.html, [&](raw_ostream &os) {
@@ -159,7 +220,30 @@ LogicalResult Generator::write(GenerationSummary &summary) {
 /// TFLM's figures are for the nearest device that crimp has a model of.
 static std::optional<GenerationSummary::Baseline>
 findBaseline(const Model &model, const DeviceInfo &device) {
-  return std::nullopt; // BASELINE
+  const DeviceInfo *nearest =
+      device.tflm
+          ? &device
+          : findDevice(device.isa == DeviceInfo::Isa::Helium ? "cortex-m55"
+                                                             : "cortex-m4");
+  FailureOr<Model> decoded;
+  if (hasDecodes(model.getModule())) {
+    if (OwningOpRef<ModuleOp> module = model.decompress())
+      decoded = model.rebuild(*module, model.getPath());
+    if (failed(decoded))
+      return std::nullopt;
+  }
+  const Model &plain = succeeded(decoded) ? *decoded : model;
+  ModuleOp module = plain.getModule();
+  if (tfl::whyNotLoadable(
+          module, getDefaultTarget(Engine::Tflm).getAttr(module.getContext())))
+    return std::nullopt;
+  std::optional<tfl::FirmwareCosts> costs =
+      tfl::TflmModel(module, nearest).getFirmwareCosts();
+  if (!costs)
+    return std::nullopt;
+  return GenerationSummary::Baseline{nearest->name.str(), nearest->title.str(),
+                                     costs->codeBytes,    plain.size(),
+                                     costs->arenaBytes,   costs->instructions};
 }
 
 FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
@@ -171,7 +255,11 @@ FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
            << "unknown device '" << options.device << "'; expected "
            << listAlternatives(llvm::map_range(listDevices(),
                                                std::mem_fn(&DeviceInfo::name)));
-  const auto *goal = llvm::find(layer::kGoalNames, options.goal);
+  // With only an agreement to keep, the point of loss is the least flash.
+  const bool seeksSmallest =
+      options.lossy && !options.maxFlash && options.goal == "balanced";
+  const auto *goal = llvm::find(
+      layer::kGoalNames, seeksSmallest ? "size" : StringRef(options.goal));
   if (goal == std::end(layer::kGoalNames))
     return emitWrongUsage(nowhere)
            << "cannot optimize for '" << options.goal << "'; expected "
@@ -183,7 +271,7 @@ FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
       options.name.empty() ? getDefaultName(options.input) : options.name;
   summary.device = device->name;
   summary.deviceTitle = device->title;
-  summary.goal = options.goal;
+  summary.goal = StringRef(*goal).str();
   if (StringRef fault = findNameFault(summary.name); !fault.empty())
     return emitWrongUsage(nowhere)
            << "cannot call a model '" << summary.name << "': " << fault;
