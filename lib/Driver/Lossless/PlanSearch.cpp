@@ -46,6 +46,12 @@ private:
   LogicalResult descend(PipelineOptions pipeline, const ModelSummary &lean);
   bool takesTooMuchArena(const ModelSummary &result,
                          const ModelSummary &lean) const;
+  /// The arena that the input's own decodes have claimed, and that the default
+  /// limit therefore grants; 0 for a plain input.
+  int64_t getClaimedArena() const {
+    const ModelSummary &before = budgets.before;
+    return before.arena && before.decodeCodeBytes ? before.arena->total : 0;
+  }
   void explain(Attempt &lean) const;
 
   const Model &input;
@@ -63,8 +69,9 @@ bool PlanSearch::takesTooMuchArena(const ModelSummary &result,
   const ModelSummary &base = terms.creditsStripping ? budgets.before : lean;
   if (!budgets.limitsArenaByDefault() || !result.arena || !base.arena)
     return budgets.takesTooMuchArena(result);
-  return double(result.arena->total - base.arena->total) >
-         kArenaShare * double(base.fileBytes - result.fileBytes);
+  return result.arena->total > getClaimedArena() &&
+         double(result.arena->total - base.arena->total) >
+             kArenaShare * double(base.fileBytes - result.fileBytes);
 }
 
 /// Goes down the planner's ladder, from a rung that may just fit. `lean` is the
@@ -79,6 +86,7 @@ LogicalResult PlanSearch::descend(PipelineOptions pipeline,
     plan.maxArena =
         base.arena->total +
         int64_t(kArenaShare * double(base.fileBytes - lean.fileBytes));
+    plan.maxArena = std::max(plan.maxArena, getClaimedArena());
   }
   if (isMicro && plan.maxArena < kUnlimitedArena)
     plan.maxArena += kArenaErrorBytes;
