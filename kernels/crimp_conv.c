@@ -2,71 +2,136 @@
 
 #include "crimp_conv.h"
 
-/* Copies one pixel's window. Padding is the input's zero point, for which the
-   bias has allowed. */
-CRIMP_APART void gather(const crimp_window *window, const int8_t *input,
-                        const crimp_span *y, uint32_t column, int8_t *to) {
-  const crimp_span x = crimp_clip(&window->x, column, window->input.width);
-  const uint32_t channels = window->input.channels;
-  const uint32_t row_bytes = crimp_row_bytes(&window->input);
-  const uint32_t line = window->x.size * channels;
-  if (x.count != window->x.size || y->count != window->y.size)
-    memset(to, window->range.input_zero, window->y.size * line);
-
-  to += y->skipped * line + x.skipped * channels;
-  input += x.start * channels;
-  uint32_t place = y->start;
-  if (window->x.dilation == 1) {
-    const uint32_t run = x.count * channels;
-    for (uint32_t left = y->count; left != 0; --left, to += line) {
-      crimp_copy_bytes(to, input + place * row_bytes, run);
-      place = crimp_next_row(window, place);
-    }
-    return;
-  }
-  for (uint32_t left = y->count; left != 0; --left, to += line) {
-    for (uint32_t tap = 0; tap < x.count; ++tap)
-      memcpy(to + tap * channels,
-             input + place * row_bytes + tap * window->x.dilation * channels,
-             channels);
-    place = crimp_next_row(window, place);
-  }
-}
-
-static void swap_middles(int8_t *inputs, uint32_t depth) {
-  for (uint32_t i = 0; i < depth; i += 4) {
-    const int8_t second = inputs[i + 1];
-    inputs[i + 1] = inputs[i + 2];
-    inputs[i + 2] = second;
-  }
-}
-
 /* What stays the same for all the pixels of a tile. */
 typedef struct {
   crimp_conv_work work;
-  const int8_t *weights;
-  crimp_channels channels;
-  uint32_t count;
+  /* In bytes: of one line of a window, from one window to the next, from one
+     line to the next, and of the input's ring. */
+  uint32_t line, step, pitch, ring;
+  /* Where windows are put together first, if their lines are not whole words.
+   */
+  int8_t *windows;
+  const int8_t *input;
+  /* For the current row: the lines inside the input, and the offset of the
+   * first. */
+  crimp_span y;
 } crimp_tile;
 
-CRIMP_APART void compute_pixels(const crimp_tile *tile, uint32_t pixels,
-                                int8_t *output) {
-  crimp_channels channels = tile->channels;
-  for (uint32_t done = 0;; done += CRIMP_CHUNK) {
-    const uint32_t left = tile->count - done;
-    crimp_multiply_patches(&tile->work, tile->weights + done * tile->work.depth,
-                           &channels, left < CRIMP_CHUNK ? left : CRIMP_CHUNK,
-                           pixels, output + done);
-    if (left <= CRIMP_CHUNK)
-      break;
-    channels.bias += CRIMP_CHUNK;
-    channels.multiplier += CRIMP_CHUNK;
-    channels.shift += CRIMP_CHUNK;
+/* Copies `count` bytes of each line of neighbouring windows: from `offset` in
+   the input's row, to input `k` of the patch. */
+CRIMP_INLINE void copy_lines(const crimp_tile *tile, int in_bytes,
+                             uint32_t pixel, uint32_t pixels, uint32_t k,
+                             uint32_t offset, uint32_t count) {
+  const uint32_t pitch = tile->pitch, ring = tile->ring;
+  const ptrdiff_t line =
+      in_bytes ? (ptrdiff_t)tile->line
+               : (int8_t *)crimp_find_input(&tile->work, 0, tile->line) -
+                     (int8_t *)tile->work.patches;
+  CRIMP_ROLLED
+  for (const uint32_t end = pixel + pixels; pixel != end;
+       ++pixel, offset += tile->step) {
+    const int8_t *const input = tile->input + offset;
+    int8_t *to = in_bytes ? tile->windows + pixel * tile->work.depth + k
+                          : (int8_t *)crimp_find_input(&tile->work, pixel, k);
+    CRIMP_ROLLED
+    for (uint32_t left = tile->y.count, at = tile->y.start;; to += line) {
+      if (in_bytes)
+        crimp_copy_bytes(to, input + at, count);
+      else
+        crimp_set_inputs(to, input + at, count);
+      if (--left == 0)
+        break;
+      at += pitch;
+      at -= at >= ring ? ring : 0;
+    }
   }
-  if (crimp_needs_limit(tile->work.range))
-    for (uint32_t pixel = 0; pixel < pixels; ++pixel)
-      crimp_limit(output + pixel * tile->work.stride, tile->count,
-                  tile->work.range);
+}
+
+CRIMP_APART void gather(const crimp_tile *tile, uint32_t pixel, uint32_t pixels,
+                        uint32_t k, uint32_t offset, uint32_t count) {
+#ifndef CRIMP_HELIUM
+  if (tile->windows)
+    copy_lines(tile, 1, pixel, pixels, k, offset, count);
+  else
+#endif
+    copy_lines(tile, 0, pixel, pixels, k, offset, count);
+}
+
+/* For whole windows inside the input. */
+CRIMP_INLINE void gather_whole(const crimp_tile *tile, uint32_t pixel,
+                               uint32_t pixels, uint32_t offset) {
+#ifdef CRIMP_HELIUM
+  if (pixels == CRIMP_PIXELS) {
+    const uint32_t count = tile->line;
+    CRIMP_ROLLED
+    for (uint32_t left = tile->y.count, at = tile->y.start, k = 0;;
+         k += count) {
+      const int8_t *from = tile->input + offset + at;
+      int8_t *to = (int8_t *)crimp_find_input(&tile->work, 0, k);
+      crimp_copy_three(to, crimp_round_up(tile->work.depth, 16), from,
+                       tile->step, count);
+      if (--left == 0)
+        break;
+      at += tile->pitch;
+      at -= at >= tile->ring ? tile->ring : 0;
+    }
+    return;
+  }
+#endif
+  gather(tile, pixel, pixels, 0, offset, tile->line);
+}
+
+/* For any windows that all have the taps `x`. Padding is the input's zero
+   point, for which the bias has allowed. */
+CRIMP_APART void gather_parts(const crimp_tile *tile,
+                              const crimp_window *window, uint32_t pixel,
+                              uint32_t pixels, uint32_t column) {
+  const crimp_span x = crimp_clip(&window->x, column, window->input.width);
+  const uint32_t channels = window->input.channels, depth = tile->work.depth;
+  CRIMP_ROLLED
+  for (uint32_t own = pixel;
+       own != pixel + pixels &&
+       x.count * tile->y.count != (uint32_t)window->x.size * window->y.size;
+       ++own) {
+    if (tile->windows)
+      crimp_set_words(tile->windows + own * depth, window->range.input_zero,
+                      depth);
+    else
+      crimp_fill_patch(&tile->work, own);
+  }
+  const uint32_t taps = window->x.dilation == 1 ? x.count : 1;
+  CRIMP_ROLLED
+  for (uint32_t tap = 0; tap < x.count && tile->y.count != 0; tap += taps)
+    gather(tile, pixel, pixels,
+           tile->y.skipped * tile->line + (x.skipped + tap) * channels,
+           (x.start + tap * window->x.dilation) * channels, taps * channels);
+}
+
+static void prepare(crimp_tile *tile, const crimp_conv_layer *layer,
+                    void *scratch, uint32_t count) {
+  const crimp_window *const window = &layer->window;
+  crimp_conv_work *const work = &tile->work;
+  work->depth = crimp_conv_depth(window);
+  work->patches = scratch;
+  work->sums = (crimp_word *)scratch + 2 * crimp_round_up(work->depth, 16);
+  work->stride = window->output.channels;
+  work->order = layer->order;
+  work->range = window->range;
+  crimp_clear_patches(work);
+
+  tile->line = (uint32_t)window->x.size * window->input.channels;
+  tile->step = (uint32_t)window->x.stride * window->input.channels;
+  tile->pitch = window->y.dilation * crimp_row_bytes(&window->input);
+  tile->ring = window->input.ring * crimp_row_bytes(&window->input);
+  tile->windows = NULL;
+#ifdef CRIMP_HELIUM
+  (void)count;
+#else
+  if (window->input.channels % 4 != 0)
+    tile->windows =
+        (int8_t *)(work->sums +
+                   4 * crimp_least(crimp_round_up(count, 4), CRIMP_CHUNK));
+#endif
 }
 
 void crimp_conv_tile(const crimp_conv_layer *layer, const int8_t *weights,
@@ -74,55 +139,60 @@ void crimp_conv_tile(const crimp_conv_layer *layer, const int8_t *weights,
                      void *scratch, crimp_rows rows, uint32_t first,
                      uint32_t count) {
   const crimp_window *const window = &layer->window;
+  const crimp_channels channels =
+      crimp_find_channels(params, window->output.channels, first);
+  const uint32_t width = window->output.width;
   crimp_tile tile;
-  tile.work.depth = crimp_conv_depth(window);
-  tile.work.patches = scratch;
-  tile.work.gathered =
-      (int8_t *)scratch + 8 * crimp_round_up(tile.work.depth, 16);
-  tile.work.sums = (crimp_word *)(void *)(tile.work.gathered +
-                                          crimp_round_up(tile.work.depth, 16));
-  tile.work.stride = window->output.channels;
-  tile.work.range = window->range;
-  tile.weights = weights;
-  tile.channels = crimp_find_channels(params, window->output.channels, first);
-  tile.count = count;
-  crimp_clear_patches(&tile.work);
+  prepare(&tile, layer, scratch, count);
+  tile.input = input;
+  const crimp_span whole =
+      crimp_find_whole(&window->x, width, window->input.width);
 
-  /* The window of a 1x1 convolution needs no copy. */
-  const int is_direct =
-      window->y.size * window->x.size == 1 &&
-      tile.work.depth == window->input.channels &&
-      layer->order == CRIMP_OWN_ORDER && window->x.padding == 0 &&
-      (window->output.width - 1) * window->x.stride < window->input.width;
-  const uint32_t step = (uint32_t)window->x.stride * window->input.channels;
-  uint32_t pixels = 0;
   /* Several rows at once are those of a whole tensor, so they are adjacent. */
   output = crimp_output_row(window, output, rows.first) + first;
+  uint32_t pixels = 0;
   for (uint32_t row = rows.first; row < rows.end; ++row) {
-    const crimp_span y = crimp_clip_row(window, row);
-    const int8_t *const line =
-        is_direct && y.count != 0
-            ? input + y.start * crimp_row_bytes(&window->input)
-            : NULL;
-    for (uint32_t column = 0; column < window->output.width; ++column) {
-      if (line) {
-        crimp_set_patch(&tile.work, pixels, line + column * step);
-      } else {
-        gather(window, input, &y, column, tile.work.gathered);
-        if (layer->order != CRIMP_OWN_ORDER)
-          swap_middles(tile.work.gathered, tile.work.depth);
-        crimp_set_patch(&tile.work, pixels, tile.work.gathered);
+    tile.y = crimp_clip_row(window, row);
+    tile.y.start *= crimp_row_bytes(&window->input);
+    const int is_plain =
+        tile.y.count == window->y.size && window->x.dilation == 1;
+    for (uint32_t column = 0; column < width;) {
+      uint32_t taken = 1;
+      const int is_whole = column - whole.skipped < whole.count;
+      if (is_whole)
+        taken = crimp_least(CRIMP_PIXELS - pixels,
+                            whole.skipped + whole.count - column);
+      if (is_whole && is_plain)
+        gather_whole(&tile, pixels, taken,
+                     (column * window->x.stride - window->x.padding) *
+                         window->input.channels);
+      else
+        gather_parts(&tile, window, pixels, taken, column);
+      column += taken, pixels += taken;
+      const int is_last = column == width && row + 1 == rows.end;
+      if (pixels != CRIMP_PIXELS && !is_last)
+        continue;
+
+      if (tile.windows) {
+        CRIMP_ROLLED
+        for (uint32_t pixel = 0; pixel < pixels; ++pixel)
+          crimp_set_inputs(crimp_find_input(&tile.work, pixel, 0),
+                           tile.windows + pixel * tile.work.depth,
+                           tile.work.depth);
       }
-      if (++pixels == CRIMP_PIXELS) {
-        compute_pixels(&tile, pixels, output);
-        if (row + 1 < rows.end || column + 1 < window->output.width)
-          output += pixels * tile.work.stride;
-        pixels = 0;
+      crimp_multiply_patches(&tile.work, weights, &channels, count, pixels,
+                             output);
+      if (crimp_needs_limit(window->range)) {
+        CRIMP_ROLLED
+        for (uint32_t pixel = 0; pixel < pixels; ++pixel)
+          crimp_limit(output + pixel * tile.work.stride, count, window->range);
       }
+      if (is_last)
+        return;
+      output += CRIMP_PIXELS * tile.work.stride;
+      pixels = 0;
     }
   }
-  if (pixels != 0)
-    compute_pixels(&tile, pixels, output);
 }
 
 void crimp_conv(const crimp_conv_layer *layer, const int8_t *weights,

@@ -1,48 +1,19 @@
-/* Convolution's inner loops in plain C. A patch is a row of 16-bit numbers. */
+/* Convolution's inner loops in plain C. */
 
 #include "crimp_conv.h"
 
 #ifndef CRIMP_DSP
 
 #ifdef CRIMP_VECTOR
-#define PATCH_LENGTH(work) crimp_round_up((work)->depth, 16)
-#else
-#define PATCH_LENGTH(work) ((work)->depth)
-#endif
 
 void crimp_clear_patches(const crimp_conv_work *work) {
   memset(work->patches, 0,
-         CRIMP_PIXELS * PATCH_LENGTH(work) * sizeof(crimp_half));
+         CRIMP_PIXELS * crimp_round_up(work->depth, 16) * sizeof(crimp_half));
 }
 
-#ifdef CRIMP_VECTOR
-
-/* Going through local arrays tells a compiler that nothing overlaps. */
-CRIMP_INLINE void widen(crimp_half *patch, const int8_t *inputs,
-                        uint32_t count) {
-  int8_t narrow[16];
-  int16_t wide[16];
-  memcpy(narrow, inputs, count);
-  for (uint32_t i = 0; i < count; ++i)
-    wide[i] = narrow[i];
-  memcpy(patch, wide, count * sizeof wide[0]);
-}
-
-void crimp_set_patch(const crimp_conv_work *work, uint32_t pixel,
-                     const int8_t *inputs) {
-  crimp_half *const patch =
-      (crimp_half *)work->patches + pixel * PATCH_LENGTH(work);
-  const uint32_t depth = work->depth;
-  uint32_t i = 0;
-  for (; i + 16 <= depth; i += 16)
-    widen(patch + i, inputs + i, 16);
-  for (; i < depth; i += 4)
-    widen(patch + i, inputs + i, 4);
-}
-
-/* Sets the sums of two channels for every pixel. */
+/* Sets the sums of two channels for every pixel. `fused` is all ones or 0. */
 CRIMP_INLINE void multiply_pair(const crimp_half *patches, size_t blocks,
-                                const int8_t *weights,
+                                const int8_t *weights, int16_t fused,
                                 int32_t (*sums)[CRIMP_CHUNK],
                                 uint32_t channel) {
   const size_t length = 16 * blocks;
@@ -51,7 +22,7 @@ CRIMP_INLINE void multiply_pair(const crimp_half *patches, size_t blocks,
     int16_t both;
     memcpy(&both, weights + 2 * i, sizeof both);
     const int16_t a = (int16_t)((int16_t)((uint16_t)both << 8) >> 8);
-    const int16_t b = (int16_t)(both >> 8);
+    const int16_t b = (int16_t)((int16_t)(both - (a & fused)) >> 8);
     a0 += a * patches[i];
     b0 += b * patches[i];
     a1 += a * patches[length + i];
@@ -70,31 +41,50 @@ CRIMP_INLINE void multiply_pair(const crimp_half *patches, size_t blocks,
 void crimp_multiply_patches(const crimp_conv_work *work, const int8_t *weights,
                             const crimp_channels *channels, uint32_t count,
                             uint32_t pixels, int8_t *output) {
+  crimp_half *const patches = (crimp_half *)work->patches;
+  const size_t blocks = crimp_round_up(work->depth, 16) / 16;
+  if (work->order != CRIMP_NATURAL_ORDER) {
+    for (size_t i = 0; i < CRIMP_PIXELS * 16 * blocks; i += 4) {
+      const int16_t second = patches[i + 1];
+      patches[i + 1] = patches[i + 2];
+      patches[i + 2] = second;
+    }
+  }
   int32_t sums[CRIMP_PIXELS][CRIMP_CHUNK];
-  for (uint32_t channel = 0; channel < count; channel += 2)
-    multiply_pair((const crimp_half *)work->patches, PATCH_LENGTH(work) / 16,
-                  weights + channel * work->depth, sums, channel);
-  for (uint32_t pixel = 0; pixel < pixels; ++pixel)
-    crimp_narrow_all(sums[pixel], channels, 0, count,
-                     crimp_rounded_zero(work->range),
-                     output + pixel * work->stride);
+  for (uint32_t first = 0; first < count; first += CRIMP_CHUNK) {
+    const uint32_t chunk = crimp_least(count - first, CRIMP_CHUNK);
+    for (uint32_t c = 0; c < chunk; c += 2)
+      multiply_pair(patches, blocks, weights + (first + c) * work->depth,
+                    work->order == CRIMP_FUSED_ORDER ? -1 : 0, sums, c);
+    for (uint32_t pixel = 0; pixel < pixels; ++pixel)
+      crimp_narrow_all(sums[pixel], channels, first, chunk,
+                       crimp_rounded_zero(work->range),
+                       output + pixel * work->stride + first);
+  }
 }
 
 #else
 
-/* Pixels alternate, so that one pointer reaches them all. */
-void crimp_set_patch(const crimp_conv_work *work, uint32_t pixel,
-                     const int8_t *inputs) {
-  crimp_half *const patch = (crimp_half *)work->patches + pixel;
-  for (uint32_t i = 0, depth = work->depth; i < depth; i += 4) {
-    patch[CRIMP_PIXELS * i] = inputs[i];
-    patch[CRIMP_PIXELS * (i + 1)] = inputs[i + 1];
-    patch[CRIMP_PIXELS * (i + 2)] = inputs[i + 2];
-    patch[CRIMP_PIXELS * (i + 3)] = inputs[i + 3];
-  }
+/* Stale 16-bit numbers in an unused patch could make its sums overflow. */
+void crimp_clear_patches(const crimp_conv_work *work) {
+  crimp_set_words(work->patches, 0,
+                  CRIMP_PIXELS * work->depth * sizeof(crimp_half));
 }
 
-/* Four inputs each, for four pixels of one channel and of the next. */
+#if defined(__thumb__)
+
+/* Cortex-M0 has registers for four sums, and so for one channel. */
+#define CHANNELS 1
+#define STEP(k)                                                                \
+  do {                                                                         \
+    const int32_t a = weights[2 * (k)];                                        \
+    a0 += a * patches[4 * (k)], a1 += a * patches[4 * (k) + 1];                \
+    a2 += a * patches[4 * (k) + 2], a3 += a * patches[4 * (k) + 3];            \
+  } while (0)
+
+#else
+
+#define CHANNELS 2
 #define STEP(k)                                                                \
   do {                                                                         \
     const int32_t a = weights[2 * (k)], b = weights[2 * (k) + 1];              \
@@ -104,18 +94,37 @@ void crimp_set_patch(const crimp_conv_work *work, uint32_t pixel,
     a3 += a * patches[4 * (k) + 3], b3 += b * patches[4 * (k) + 3];            \
   } while (0)
 
-CRIMP_APART void multiply_pair(const crimp_half *patches, const int8_t *weights,
-                               uint32_t depth, crimp_word *sums) {
-  const int8_t *const end = weights + 2 * depth;
+#endif
+
+CRIMP_APART void multiply_channels(const crimp_half *patches,
+                                   const int8_t *weights, uint32_t depth,
+                                   crimp_word *sums) {
+  const crimp_half *const end = patches + CRIMP_PIXELS * depth;
   int32_t a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
-  for (; weights != end; weights += 8, patches += 16) {
+  for (;; weights += 8) {
     STEP(0);
     STEP(1);
     STEP(2);
     STEP(3);
+    if ((patches += 16) == end)
+      break;
   }
   sums[0] = a0, sums[1] = a1, sums[2] = a2, sums[3] = a3;
-  sums[4] = b0, sums[5] = b1, sums[6] = b2, sums[7] = b3;
+  if (CHANNELS == 2)
+    sums[4] = b0, sums[5] = b1, sums[6] = b2, sums[7] = b3;
+}
+
+CRIMP_APART void multiply_other_order(const crimp_conv_work *work,
+                                      const int8_t *weights, uint32_t channel,
+                                      crimp_word *sums) {
+  CRIMP_ROLLED
+  for (uint32_t pixel = 0; pixel < CRIMP_PIXELS; ++pixel) {
+    sums[pixel] = 0;
+    CRIMP_ROLLED
+    for (uint32_t k = 0; k < work->depth; ++k)
+      sums[pixel] += *(const crimp_half *)crimp_find_input(work, pixel, k) *
+                     crimp_conv_weight(work, weights, channel, k);
+  }
 }
 
 void crimp_multiply_patches(const crimp_conv_work *work, const int8_t *weights,
@@ -123,16 +132,19 @@ void crimp_multiply_patches(const crimp_conv_work *work, const int8_t *weights,
                             uint32_t pixels, int8_t *output) {
   const int32_t zero = crimp_rounded_zero(work->range);
   for (uint32_t channel = 0; channel < count; ++channel) {
-    if (channel % 2 == 0)
-      multiply_pair((const crimp_half *)work->patches,
-                    weights + channel * work->depth, work->depth, work->sums);
+    crimp_word *const sums = work->sums + CRIMP_PIXELS * (channel % CHANNELS);
+    if (work->order != CRIMP_NATURAL_ORDER)
+      multiply_other_order(work, weights, channel, sums);
+    else if (channel % CHANNELS == 0)
+      multiply_channels((const crimp_half *)work->patches,
+                        weights + (channel & ~1U) * work->depth + channel % 2,
+                        work->depth, sums);
     const int32_t bias = channels->bias[channel],
                   multiplier = channels->multiplier[channel],
                   shift = channels->shift[channel];
     for (uint32_t pixel = 0; pixel < pixels; ++pixel)
       output[pixel * work->stride + channel] =
-          crimp_narrow(work->sums[4 * (channel % 2) + pixel] + bias, multiplier,
-                       shift, zero);
+          crimp_narrow(sums[pixel] + bias, multiplier, shift, zero);
   }
 }
 

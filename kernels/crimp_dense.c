@@ -3,112 +3,156 @@
 
 #include "crimp_dense.h"
 
-/* `step` is the distance from one run of 4 weights to the next. */
-CRIMP_APART int32_t multiply_row(const int8_t *weights, uint32_t step,
-                                 const int8_t *input, uint32_t depth) {
+/* One row in the natural order. */
+CRIMP_APART int32_t multiply_row(const int8_t *weights, const int8_t *input,
+                                 uint32_t depth) {
   int32_t sum = 0;
   CRIMP_ROLLED
-  for (uint32_t i = 0, at = 0; i < depth; i += 4, at += step) {
+  for (uint32_t i = 0; i < depth; i += 4) {
 #ifdef CRIMP_DSP
-    const int32_t w = crimp_load(weights + at), x = crimp_load(input + i);
+    const int32_t w = crimp_load(weights + i), x = crimp_load(input + i);
     sum = crimp_add_products(sum, crimp_even_bytes(w), crimp_even_bytes(x));
     sum = crimp_add_products(sum, crimp_odd_bytes(w), crimp_odd_bytes(x));
 #else
-    sum += weights[at] * input[i] + weights[at + 1] * input[i + 1] +
-           weights[at + 2] * input[i + 2] + weights[at + 3] * input[i + 3];
+    sum += weights[i] * input[i] + weights[i + 1] * input[i + 1] +
+           weights[i + 2] * input[i + 2] + weights[i + 3] * input[i + 3];
 #endif
   }
   return sum;
 }
 
-#if defined(CRIMP_HELIUM)
-
-#define OWN_ORDER CRIMP_NATURAL_ORDER
-
-CRIMP_INLINE void compute_four(const crimp_dense_layer *layer,
-                               const int8_t *weights, const int32_t *params,
-                               const int8_t *input, int8_t *output,
-                               uint32_t row, uint32_t depth) {
-  const int8_t *second = weights + depth, *third = second + depth,
-               *fourth = third + depth;
-  int32_t a = 0, b = 0, c = 0, d = 0;
-  for (int32_t left = (int32_t)depth; left > 0; left -= 16) {
-    const mve_pred16_t lanes = vctp8q((uint32_t)left);
-    const int8x16_t x = vldrbq_z_s8(input, lanes);
-    a = vmladavaq_p_s8(a, vldrbq_z_s8(weights, lanes), x, lanes);
-    b = vmladavaq_p_s8(b, vldrbq_z_s8(second, lanes), x, lanes);
-    c = vmladavaq_p_s8(c, vldrbq_z_s8(third, lanes), x, lanes);
-    d = vmladavaq_p_s8(d, vldrbq_z_s8(fourth, lanes), x, lanes);
-    input += 16, weights += 16, second += 16, third += 16, fourth += 16;
-  }
-  int32x4_t sums = {a, b, c, d};
-  int32x4_t multipliers = vdupq_n_s32(layer->multiplier),
-            shifts = vdupq_n_s32(layer->shift);
-  sums = vaddq_s32(sums, layer->form == CRIMP_BIAS_16
-                             ? vldrhq_s32((const crimp_half *)params + row)
-                             : vldrwq_s32(params + row));
-  if (layer->form == CRIMP_PER_CHANNEL) {
-    const crimp_channels own = crimp_find_channels(params, layer->outputs, row);
-    multipliers = vldrwq_s32(own.multiplier), shifts = vldrbq_s32(own.shift);
-  }
-  vstrbq_s32(output + row,
-             crimp_saturate_four(crimp_narrow_four(sums, multipliers, shifts,
-                                                   layer->range.output_zero)));
-}
-
-#else
-
-#if defined(CRIMP_DSP)
-
-#define OWN_ORDER CRIMP_DSP_ORDER
+/* Each processor has its own ways to set the sums of four rows. */
+#if defined(CRIMP_DSP) && !defined(CRIMP_HELIUM)
 
 /* clang-format off */
 
-#define ROW(sum, w)                                                            \
-  "sxtb16 r12, " w "\n"                                                        \
-  "smlad " sum ", r12, r10, " sum "\n"                                         \
-  "sxtb16 r12, " w ", ror #8\n"                                                \
-  "smlad " sum ", r12, r11, " sum "\n"
+#define PAIR(first, second, weights, inputs)                                   \
+  "sxtb16 r12, " weights "\n"                                                  \
+  "smlad " second ", " weights ", " inputs ", " second "\n"                    \
+  "smlad " first ", r12, " inputs ", " first "\n"
 
 /* Four inputs by four rows. */
 #define STEP                                                                   \
   "ldr r11, [r1], #4\n"                                                        \
-  "sxtb16 r10, r11\n"                                                          \
+  "sxtb16 lr, r11\n"                                                           \
   "sxtb16 r11, r11, ror #8\n"                                                  \
-  "ldrd r8, r9, [r0], #8\n" ROW("r4", "r8") ROW("r5", "r9")                    \
-  "ldrd r8, r9, [r0], #8\n" ROW("r6", "r8") ROW("r7", "r9")
+  "ldm r0!, {r3, r8-r10}\n"                                                    \
+  PAIR("r4", "r5", "r3", "lr") PAIR("r6", "r7", "r8", "lr")                    \
+  PAIR("r4", "r5", "r9", "r11") PAIR("r6", "r7", "r10", "r11")
 
-/* The loop is unrolled by two, and an odd count enters it halfway. */
-__attribute__((naked, noinline)) static void
-multiply_four(__attribute__((unused)) const int8_t *weights,
-              __attribute__((unused)) const int8_t *input,
-              __attribute__((unused)) uint32_t depth,
-              __attribute__((unused)) int32_t *sums) {
-  __asm__(
-      "push {r4-r11, lr}\n"
-      "movs r4, #0\n"
-      "movs r5, #0\n"
-      "movs r6, #0\n"
-      "movs r7, #0\n"
-      "tst r2, #4\n"
-      "add r2, r1\n"
-      "bne 2f\n"
-      "1:\n" STEP
-      "2:\n" STEP
-      "cmp r1, r2\n"
-      "bne 1b\n"
-      "stm r3, {r4-r7}\n"
-      "pop {r4-r11, pc}\n");
+/* Adds to the sums. The second of a pair is 256 times its own plus the first,
+   which must fit. The loop is unrolled by two; an odd count enters halfway. */
+CRIMP_NAKED void add_fused(CRIMP_UNNAMED const int8_t *weights,
+                           CRIMP_UNNAMED const int8_t *input,
+                           CRIMP_UNNAMED uint32_t depth,
+                           CRIMP_UNNAMED int32_t *sums) {
+  __asm__("push {r3-r11, lr}\n"
+          "movs r4, #0\n"
+          "movs r5, #0\n"
+          "movs r6, #0\n"
+          "movs r7, #0\n"
+          "tst r2, #4\n"
+          "add r2, r1\n"
+          "bne 2f\n"
+          "1:\n" STEP
+          "2:\n" STEP
+          "cmp r1, r2\n"
+          "bne 1b\n"
+          "ldr r12, [sp]\n"
+          "ldm r12, {r0-r3}\n"
+          "subs r5, r4\n"
+          "subs r7, r6\n"
+          "add r0, r4\n"
+          "add r1, r1, r5, asr #8\n"
+          "add r2, r6\n"
+          "add r3, r3, r7, asr #8\n"
+          "stm r12, {r0-r3}\n"
+          "pop {r3-r11, pc}\n");
 }
 
 /* clang-format on */
 
+CRIMP_INLINE void multiply_fused(const int8_t *weights, const int8_t *input,
+                                 uint32_t depth, int32_t *sums) {
+  /* So many products stay below 2^23. */
+  const uint32_t most = 504;
+  sums[0] = sums[1] = sums[2] = sums[3] = 0;
+  for (uint32_t i = 0; i < depth; i += most) {
+    add_fused(weights + 4 * i, input + i, crimp_least(depth - i, most), sums);
+    CRIMP_ASSEMBLY_USES(sums);
+  }
+}
+
+CRIMP_INLINE void multiply_natural(const int8_t *weights, const int8_t *input,
+                                   uint32_t depth, int32_t *sums) {
+  CRIMP_ROLLED
+  for (uint32_t row = 0; row < 4; ++row)
+    sums[row] = multiply_row(weights + row * depth, input, depth);
+}
+
 #else
 
-#define OWN_ORDER CRIMP_NATURAL_ORDER
+CRIMP_APART void multiply_fused(const int8_t *weights, const int8_t *input,
+                                uint32_t depth, int32_t *sums) {
+  CRIMP_ROLLED
+  for (uint32_t row = 0; row < 4; ++row) {
+    int32_t sum = 0;
+    CRIMP_ROLLED
+    for (uint32_t i = 0; i < depth; ++i)
+      sum += input[crimp_swap_middles(i)] *
+             crimp_weight_of_pair(weights + i / 2 * 8 + row / 2 * 4 + i % 2 * 2,
+                                  row % 2, CRIMP_FUSED_ORDER);
+    sums[row] = sum;
+  }
+}
 
-CRIMP_INLINE void multiply_four(const int8_t *weights, const int8_t *input,
-                                size_t depth, int32_t *sums) {
+#ifdef CRIMP_HELIUM
+
+/* Sets the sums up to `end`, four rows at a time. A compiler takes three times
+   as long between two fours. The stack holds four zeros and the input. */
+CRIMP_NAKED void multiply_fours(CRIMP_UNNAMED const int8_t *weights,
+                                CRIMP_UNNAMED const int8_t *input,
+                                CRIMP_UNNAMED uint32_t depth,
+                                CRIMP_UNNAMED int32_t *const bounds[2]) {
+  /* clang-format off */
+#define ROW(sum, row) "vldrb.8 q1, [" row "], #16\n" "vmlava.s8 " sum ", q0, q1\n"
+  __asm__("push {r4-r11, lr}\n"
+          "ldrd r11, r12, [r3]\n"
+          "mov r10, r2\n"
+          "movs r4, #0\n"
+          "movs r5, #0\n"
+          "push {r1}\n"
+          "push {r4, r5}\n"
+          "push {r4, r5}\n"
+          "mov r1, r0\n"
+          "adds r3, r1, r2\n"
+          "adds r5, r3, r2\n"
+          "adds r7, r5, r2\n"
+          /* r8 = from the end of a row's last block to the fourth row on */
+          "add r8, r2, #15\n"
+          "bic r8, r8, #15\n"
+          "rsb r8, r8, r2, lsl #2\n"
+          "1: ldm sp, {r0, r2, r4, r6, r9}\n"
+          "dlstp.8 lr, r10\n"
+          "2: vldrb.8 q0, [r9], #16\n"
+          ROW("r0", "r1") ROW("r2", "r3") ROW("r4", "r5") ROW("r6", "r7")
+          "letp lr, 2b\n"
+          "stm r11!, {r0, r2, r4, r6}\n"
+          "add r1, r8\n"
+          "add r3, r8\n"
+          "add r5, r8\n"
+          "add r7, r8\n"
+          "cmp r11, r12\n"
+          "bne 1b\n"
+          "add sp, #20\n"
+          "pop {r4-r11, pc}\n");
+  /* clang-format on */
+}
+
+#else
+
+CRIMP_INLINE void multiply_natural(const int8_t *weights, const int8_t *input,
+                                   size_t depth, int32_t *sums) {
 #ifdef CRIMP_VECTOR
   const size_t whole = depth / 32 * 32;
 #else
@@ -124,55 +168,50 @@ CRIMP_INLINE void multiply_four(const int8_t *weights, const int8_t *input,
   }
   sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
   for (size_t row = 0; row < 4 && whole != depth; ++row)
-    sums[row] += multiply_row(weights + row * depth + whole, 4, input + whole,
+    sums[row] += multiply_row(weights + row * depth + whole, input + whole,
                               (uint32_t)(depth - whole));
 }
 
 #endif
+#endif
 
-CRIMP_INLINE void compute_four(const crimp_dense_layer *layer,
-                               const int8_t *weights, const int32_t *params,
-                               const int8_t *input, int8_t *output,
-                               uint32_t row, uint32_t depth) {
-  int32_t sums[4];
-  multiply_four(weights, input, depth, sums);
-#ifdef CRIMP_DSP
-  /* A compiler cannot see into the assembly. */
-  __asm__ volatile("" : : "r"(sums) : "memory");
+CRIMP_APART void multiply_rows(const int8_t *weights, const int8_t *input,
+                               uint32_t depth, uint32_t order, uint32_t count,
+                               int32_t *sums) {
+  int32_t *const end = sums + count, *const fours_end = sums + count / 4 * 4;
+  CRIMP_ROLLED
+  for (; sums != fours_end && order == CRIMP_FUSED_ORDER;
+       sums += 4, weights += 4 * depth)
+    multiply_fused(weights, input, depth, sums);
+#ifdef CRIMP_HELIUM
+  if (sums != fours_end) {
+    int32_t *const bounds[] = {sums, fours_end};
+    multiply_fours(weights, input, depth, bounds);
+    CRIMP_ASSEMBLY_USES(bounds);
+    sums = fours_end, weights += count / 4 * 4 * depth;
+  }
+#else
+  CRIMP_ROLLED
+  for (; sums != fours_end; sums += 4, weights += 4 * depth)
+    multiply_natural(weights, input, depth, sums);
 #endif
   CRIMP_ROLLED
-  for (uint32_t i = 0; i < 4; ++i)
-    output[row + i] = crimp_dense_result(layer, params, row + i, sums[i]);
+  for (; sums != end; ++sums, weights += depth)
+    *sums = multiply_row(weights, input, depth);
 }
-
-#endif
 
 void crimp_dense_rows(const crimp_dense_layer *layer, const int8_t *weights,
                       const int32_t *params, const int8_t *input,
                       int8_t *output, uint32_t first, uint32_t end) {
-  /* A copy shows a compiler that no output changes it. */
-  const crimp_dense_layer fixed = *layer;
-  const uint32_t depth = crimp_round_up(fixed.inputs, 4);
-  uint32_t row = first;
-  if (fixed.order == OWN_ORDER) {
-    CRIMP_ROLLED
-    for (; row + 4 <= end; row += 4)
-      compute_four(&fixed, weights + (row - first) * depth, params, input,
-                   output, row, depth);
-  }
+  const uint32_t depth = crimp_round_up(layer->inputs, 4);
+  int32_t sums[CRIMP_DENSE_CHUNK];
   CRIMP_ROLLED
-  for (; row < end; ++row) {
-    const int alternates =
-        fixed.order == CRIMP_DSP_ORDER && row < fixed.outputs / 4 * 4;
-    const uint32_t start = alternates
-                               ? (row / 4 * 4 - first) * depth + row % 4 * 4
-                               : (row - first) * depth;
-    output[row] = crimp_dense_result(
-        layer, params, row,
-        multiply_row(weights + start, alternates ? 16 : 4, input, depth));
+  for (uint32_t row = first; row < end; row += CRIMP_DENSE_CHUNK) {
+    const uint32_t count = crimp_least(end - row, CRIMP_DENSE_CHUNK);
+    multiply_rows(weights + (row - first) * depth, input, depth, layer->order,
+                  count, sums);
+    crimp_finish_dense(layer, params, sums, row, count, output);
   }
-  if (crimp_needs_limit(fixed.range))
-    crimp_limit(output + first, end - first, fixed.range);
 }
 
 void crimp_dense(const crimp_dense_layer *layer, const int8_t *weights,

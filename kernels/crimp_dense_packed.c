@@ -25,11 +25,24 @@ CRIMP_INLINE int32_t get_pair(const uint32_t *words, uint32_t pair,
   return (int32_t)(high >> (16 - width) | low);
 }
 
+CRIMP_INLINE int32_t add_two_pairs(int32_t sum, const crimp_word *inputs,
+                                   int32_t first, int32_t second) {
+#ifdef CRIMP_DSP
+  /* Left to itself, a compiler loads them one by one. */
+  int32_t a, b;
+  __asm__("ldrd %0, %1, %2"
+          : "=r"(a), "=r"(b)
+          : "m"(*(const int32_t (*)[2])inputs));
+#else
+  const int32_t a = inputs[0], b = inputs[1];
+#endif
+  return crimp_add_products(crimp_add_products(sum, a, first), b, second);
+}
+
 #define TWO_PAIRS(pair)                                                        \
-  sum = crimp_add_products(                                                    \
-      crimp_add_products(sum, inputs[pair],                                    \
-                         get_pair(words, pair, width, mask)),                  \
-      inputs[(pair) + 1], get_pair(words, (pair) + 1, width, mask))
+  sum =                                                                        \
+      add_two_pairs(sum, inputs + (pair), get_pair(words, pair, width, mask),  \
+                    get_pair(words, (pair) + 1, width, mask))
 
 CRIMP_INLINE int32_t multiply_row(const uint32_t *words, uint32_t width,
                                   const crimp_word *inputs,
@@ -84,11 +97,11 @@ CRIMP_INLINE int32_t multiply_any_row(const uint32_t *words, uint32_t width,
 static int32_t pair_up(const int8_t *input, uint32_t count, crimp_half *pairs) {
   const uint32_t padded = crimp_round_up(count, BLOCK);
   int32_t total = 0;
-  memset(pairs + padded - BLOCK, 0, BLOCK * sizeof *pairs);
+  crimp_set_words(pairs + padded - BLOCK, 0, BLOCK * sizeof *pairs);
   CRIMP_ROLLED
   for (uint32_t i = 0; i < count; ++i) {
     total += input[i];
-    pairs[(i & ~3U) | (i & 1) << 1 | (i & 2) >> 1] = input[i];
+    pairs[crimp_swap_middles(i)] = input[i];
   }
   return total;
 }
@@ -99,6 +112,7 @@ void crimp_dense_packed(const crimp_dense_layer *layer, const uint32_t *fields,
   const uint32_t blocks = crimp_round_up(layer->inputs, BLOCK) / BLOCK;
   const crimp_word *const pairs = (const crimp_word *)scratch;
   const int32_t total = pair_up(input, layer->inputs, (crimp_half *)scratch);
+  int32_t sums[CRIMP_DENSE_CHUNK];
   for (uint32_t row = 0; row < layer->outputs; ++row) {
     const uint32_t width = headers[1];
     const uint8_t *const end = headers + 3 + 2 * headers[2];
@@ -110,12 +124,12 @@ void crimp_dense_packed(const crimp_dense_layer *layer, const uint32_t *fields,
       index += headers[0];
       above += (int8_t)headers[1] * input[index];
     }
-    const int32_t sum =
+    const uint32_t place = row % CRIMP_DENSE_CHUNK;
+    sums[place] =
         base * total + above * (1 << width) +
         multiply_any_row(fields, width, pairs, pairs + blocks * (BLOCK / 2));
     fields += blocks * width;
-    output[row] = crimp_dense_result(layer, params, row, sum);
+    if (place + 1 == CRIMP_DENSE_CHUNK || row + 1 == layer->outputs)
+      crimp_finish_dense(layer, params, sums, row - place, place + 1, output);
   }
-  if (crimp_needs_limit(layer->range))
-    crimp_limit(output, layer->outputs, layer->range);
 }

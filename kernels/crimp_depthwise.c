@@ -40,36 +40,64 @@ CRIMP_APART crimp_tap *list_taps(const crimp_window *window,
    channels that was. */
 #if defined(CRIMP_HELIUM)
 
-CRIMP_INLINE uint32_t compute_blocks(const crimp_depthwise_work *work,
-                                     const int8_t *input, int8_t *output) {
-  const uint32_t end = work->count / 8 * 8;
-  const uint32_t taps = (uint32_t)(work->taps_end - work->taps);
-  const int16_t offset = (int16_t)work->offset;
+/* The even channels are in one vector, and the odd ones in another. */
+CRIMP_INLINE int32x4x2_t add_tap(int32x4x2_t sums, const int8_t *input,
+                                 const int8_t *weights, int16_t offset) {
+  const int16x8_t x = vaddq_n_s16(vldrbq_s16(input), offset);
+  const int16x8_t w = vldrbq_s16(weights);
+  sums.val[0] = vaddq_s32(sums.val[0], vmullbq_int_s16(x, w));
+  sums.val[1] = vaddq_s32(sums.val[1], vmulltq_int_s16(x, w));
+  return sums;
+}
+
+CRIMP_INLINE void narrow_eight(const crimp_depthwise_work *work,
+                               int32x4x2_t sums, uint32_t c, int8_t *output) {
   const int32_t zero = work->rounded_zero >> 1;
+  const int32x4x2_t multipliers = vld2q_s32(work->channels.multiplier + c);
+  const int16x8_t shifts = vldrbq_s16(work->channels.shift + c);
+  int16x8_t both =
+      vqmovnbq_s32(shifts, crimp_narrow_four(sums.val[0], multipliers.val[0],
+                                             vmovlbq_s16(shifts), zero));
+  both = vqmovntq_s32(both, crimp_narrow_four(sums.val[1], multipliers.val[1],
+                                              vmovltq_s16(shifts), zero));
+  vstrbq_s16(output + c, vreinterpretq_s16_s8(
+                             vqmovnbq_s16(vreinterpretq_s8_s16(both), both)));
+}
+
+/* Computes one or two runs of 8 channels from `c` on. */
+CRIMP_INLINE void compute_block(const crimp_depthwise_work *work,
+                                const int8_t *input, int8_t *output, uint32_t c,
+                                int is_double) {
+  const int16_t offset = (int16_t)work->offset;
+  int32x4x2_t low = vld2q_s32(work->channels.bias + c);
+  int32x4x2_t high = is_double ? vld2q_s32(work->channels.bias + c + 8) : low;
+  const int8_t *const from = input + c, *const by = work->weights + c;
+  const crimp_tap *tap = work->taps;
   CRIMP_ROLLED
-  for (uint32_t c = 0; c < end; c += 8) {
-    /* The even channels are in one vector, and the odd ones in another. */
-    int32x4x2_t sums = vld2q_s32(work->channels.bias + c);
-    const int8_t *const from = input + c, *const by = work->weights + c;
-    const crimp_tap *tap = work->taps;
-    CRIMP_ROLLED
-    for (uint32_t left = taps; left != 0; --left, ++tap) {
-      const int16x8_t x = vaddq_n_s16(vldrbq_s16(from + tap->input), offset);
-      const int16x8_t w = vldrbq_s16(by + tap->weights);
-      sums.val[0] = vaddq_s32(sums.val[0], vmullbq_int_s16(x, w));
-      sums.val[1] = vaddq_s32(sums.val[1], vmulltq_int_s16(x, w));
-    }
-    const int32x4x2_t multipliers = vld2q_s32(work->channels.multiplier + c);
-    const int16x8_t shifts = vldrbq_s16(work->channels.shift + c);
-    int16x8_t both =
-        vqmovnbq_s32(shifts, crimp_narrow_four(sums.val[0], multipliers.val[0],
-                                               vmovlbq_s16(shifts), zero));
-    both = vqmovntq_s32(both, crimp_narrow_four(sums.val[1], multipliers.val[1],
-                                                vmovltq_s16(shifts), zero));
-    vstrbq_s16(output + c, vreinterpretq_s16_s8(
-                               vqmovnbq_s16(vreinterpretq_s8_s16(both), both)));
+  for (uint32_t left = (uint32_t)(work->taps_end - tap); left != 0;
+       --left, ++tap) {
+    low = add_tap(low, from + tap->input, by + tap->weights, offset);
+    if (is_double)
+      high =
+          add_tap(high, from + tap->input + 8, by + tap->weights + 8, offset);
   }
-  return end;
+  narrow_eight(work, low, c, output);
+  if (is_double)
+    narrow_eight(work, high, c + 8, output);
+}
+
+CRIMP_APART uint32_t compute_blocks(const crimp_depthwise_work *shared,
+                                    const int8_t *input, int8_t *output) {
+  /* A copy shows a compiler that no output changes it. */
+  const crimp_depthwise_work work = *shared;
+  uint32_t c = 0;
+  CRIMP_ROLLED
+  for (; c + 16 <= work.count; c += 16)
+    compute_block(&work, input, output, c, 1);
+  if (c + 8 > work.count)
+    return c;
+  compute_block(&work, input, output, c, 0);
+  return c + 8;
 }
 
 #elif defined(CRIMP_DSP)
@@ -112,10 +140,9 @@ typedef struct {
 
 /* There is at least one block of 4 channels, and one tap. The loop over taps is
    unrolled by three. */
-__attribute__((naked, noinline)) static void
-compute_fours(__attribute__((unused)) crimp_cursor *cursor,
-              __attribute__((unused)) const int8_t *input,
-              __attribute__((unused)) const int8_t *weights) {
+CRIMP_NAKED void compute_fours(CRIMP_UNNAMED crimp_cursor *cursor,
+                               CRIMP_UNNAMED const int8_t *input,
+                               CRIMP_UNNAMED const int8_t *weights) {
   __asm__(
       "push {r4-r11, lr}\n"
       "1: ldm r0, {r3, r12, lr}\n"
@@ -174,8 +201,7 @@ CRIMP_INLINE uint32_t compute_blocks(const crimp_depthwise_work *work,
   if (end == 0 || taps == 0)
     return 0;
   compute_fours(&cursor, input, work->weights);
-  /* A compiler cannot see into the assembly. */
-  __asm__ volatile("" : : "r"(&cursor) : "memory");
+  CRIMP_ASSEMBLY_USES(&cursor);
   return end;
 }
 

@@ -65,12 +65,14 @@ typedef struct {
   crimp_range range;
 } crimp_window;
 
-/* The order of the weights that suits the DSP instructions. Any processor can
-   read either order, but is slower on the one that is not its own. */
-enum { CRIMP_NATURAL_ORDER, CRIMP_DSP_ORDER };
+/* Any processor can read weights in any order, but is slower on one that is not
+   its own. In the DSP order, every 4 weights of a channel go as 0, 2, 1, 3. The
+   fused order is the same, but each two bytes are one 16-bit number: the first
+   channel's weight plus 256 times the second's. That needs no widening. */
+enum { CRIMP_NATURAL_ORDER, CRIMP_DSP_ORDER, CRIMP_FUSED_ORDER };
 
 /* The weights of two output channels alternate, and each one's are padded with
-   zeros to a multiple of 4. In the DSP order, every 4 go as 0, 2, 1, 3.
+   zeros to a multiple of 4.
 
    `params` holds the biases, then the multipliers, then the shifts as bytes,
    each for a multiple of 4 channels. The input's zero point is part of the
@@ -96,6 +98,15 @@ void crimp_conv_huffman(const crimp_conv_layer *layer, const uint8_t *stream,
 void crimp_depthwise(const crimp_window *layer, const int8_t *weights,
                      const int32_t *params, const int8_t *input, int8_t *output,
                      void *scratch, crimp_rows rows);
+
+/* For 3x3 windows without dilation, and a multiple of 4 channels. They come in
+   blocks of 16, and the first fill up the last block. A block's weights are 9
+   taps x 16, and no two taps' products may sum to 2^15. Its `params` are
+   biases, left shifts as bytes, and multipliers; the words go as channels 0, 4,
+   8, 12, 1, 5 and so on. The input's zero point is part of the bias. */
+void crimp_depthwise_3x3(const crimp_window *layer, const int8_t *weights,
+                         const int32_t *params, const int8_t *input,
+                         int8_t *output, void *scratch, crimp_rows rows);
 
 /* Slow, but takes groups and any scale. The weights are in the model's order,
    and `params` has a bias, a multiplier and a left shift for each channel. */
@@ -125,8 +136,9 @@ enum {
   CRIMP_BIAS_16
 };
 
-/* Each output's weights are padded with zeros to a multiple of 4. In the DSP
-   order, those of each 4 whole rows alternate in runs of 4. */
+/* Each output's weights are padded with zeros to a multiple of 4. In the fused
+   order, each 4 whole rows are two pairs as in a convolution, which alternate
+   in runs of 4 bytes. There is no DSP order. */
 typedef struct {
   uint32_t inputs, outputs;
   int32_t multiplier;

@@ -53,6 +53,22 @@ CRIMP_INLINE uint32_t crimp_round_up(uint32_t count, uint32_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
+CRIMP_INLINE uint32_t crimp_least(uint32_t a, uint32_t b) {
+  return a < b ? a : b;
+}
+
+/* Takes 0, 1, 2, 3 to 0, 2, 1, 3, and so on for every four. */
+CRIMP_INLINE uint32_t crimp_swap_middles(uint32_t k) {
+  return (k & ~3U) | (k & 1) << 1 | (k & 2) >> 1;
+}
+
+/* The first or the second of two channels' weights. */
+CRIMP_INLINE int32_t crimp_weight_of_pair(const int8_t *pair, uint32_t which,
+                                          uint32_t order) {
+  return pair[which] +
+         (which != 0 && order == CRIMP_FUSED_ORDER && pair[0] < 0);
+}
+
 CRIMP_INLINE int32_t crimp_clamp(int32_t value, int32_t min, int32_t max) {
   value = value < min ? min : value;
   return value > max ? max : value;
@@ -76,6 +92,13 @@ CRIMP_INLINE void crimp_store(void *bytes, int32_t word) {
 }
 
 #ifdef CRIMP_DSP
+
+/* For a function that is all assembly, and its parameters. */
+#define CRIMP_NAKED __attribute__((naked, noinline)) static
+#define CRIMP_UNNAMED __attribute__((unused))
+/* After a call of one, since a compiler cannot see what it reads and writes. */
+#define CRIMP_ASSEMBLY_USES(address)                                           \
+  __asm__ volatile("" : : "r"(address) : "memory")
 
 /* Bytes 0 and 2, or 1 and 3, as a pair of 16-bit numbers. */
 CRIMP_INLINE int32_t crimp_even_bytes(int32_t word) {
@@ -137,6 +160,16 @@ CRIMP_INLINE void crimp_copy_bytes(int8_t *to, const int8_t *from,
   while (from != end)
     *to++ = *from++;
 #endif
+}
+
+/* Sets `count` bytes, rounded up to 4, from an aligned address on. */
+CRIMP_INLINE void crimp_set_words(void *to, int8_t value, uint32_t count) {
+  const int32_t word = (int32_t)((uint8_t)value * 0x01010101U);
+  /* A small library's memset takes a byte at a time. */
+  volatile crimp_word *const words = (volatile crimp_word *)to;
+  CRIMP_ROLLED
+  for (uint32_t i = 0; 4 * i < count; ++i)
+    words[i] = word;
 }
 
 #endif /* CRIMP_PROCESSOR_H */

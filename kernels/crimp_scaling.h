@@ -89,11 +89,13 @@ CRIMP_INLINE int8_t crimp_narrow(int32_t sum, int32_t multiplier, int32_t shift,
 }
 
 #ifdef CRIMP_HELIUM
-/* The same for four sums. */
+/* The same for four sums, but not yet limited. If a compiler knows that all
+   negative ones end at -128, it need not mind how they round. */
 CRIMP_INLINE int32x4_t crimp_narrow_four(int32x4_t sums, int32x4_t multipliers,
                                          int32x4_t shifts, int32_t zero) {
-  int32x4_t values =
-      vaddq_s32(vqrdmulhq_s32(sums, multipliers), vshrq_n_s32(sums, 31));
+  int32x4_t values = vqrdmulhq_s32(sums, multipliers);
+  if (!__builtin_constant_p(zero) || zero != -128)
+    values = vaddq_s32(values, vshrq_n_s32(sums, 31));
   return vaddq_n_s32(vrshlq_s32(values, vmvnq_s32(shifts)), zero);
 }
 

@@ -28,6 +28,22 @@ CRIMP_INLINE crimp_span crimp_clip(const crimp_axis *axis, uint32_t position,
   return span;
 }
 
+/* Of the `outputs` windows along an axis: those before the ones that lie wholly
+   inside the input, and the number of these. */
+CRIMP_INLINE crimp_span crimp_find_whole(const crimp_axis *axis,
+                                         uint32_t outputs, uint32_t size) {
+  const uint32_t reach = (uint32_t)(axis->size - 1) * axis->dilation,
+                 room = size + axis->padding;
+  const uint32_t end =
+      room > reach ? crimp_least((room - reach - 1) / axis->stride + 1, outputs)
+                   : 0;
+  crimp_span span;
+  span.skipped = span.start = crimp_least(
+      ((uint32_t)axis->padding + axis->stride - 1) / axis->stride, end);
+  span.count = end - span.skipped;
+  return span;
+}
+
 /* The input rows for one row of the output. `start` is a place in the ring. */
 crimp_span crimp_clip_row(const crimp_window *window, uint32_t row);
 

@@ -44,14 +44,28 @@ static std::vector<uint8_t> packChannels(ConvOp conv, Kernel kernel) {
       append(bytes, std::array{bias, multiplier, shift}, 4);
     return bytes;
   }
+  if (kernel == Kernel::Depthwise3x3) {
+    for (int64_t first = 0; first < conv.getChannels(); first += 16) {
+      for (auto [list, size] :
+           {std::pair(conv.getBias(), 4), std::pair(conv.getShifts(), 1),
+            std::pair(conv.getMultipliers(), 4)})
+        for (int64_t i = 0; i < 16; ++i)
+          append(bytes,
+                 list.slice((first + (size == 4 ? (i % 4 * 4) + (i / 4) : i)) %
+                                list.size(),
+                            1),
+                 size);
+    }
+    return bytes;
+  }
   append(bytes, conv.getBias(), 4, 4);
   append(bytes, conv.getMultipliers(), 4, 4);
   append(bytes, llvm::map_range(conv.getShifts(), getStoredShift), 1, 4);
   return bytes;
 }
 
-static StringRef getOrder(Operation *op) {
-  return hasDspOrder(getIsa(op)) ? "CRIMP_DSP_ORDER" : "CRIMP_NATURAL_ORDER";
+static std::string nameOrder(WeightOrder order) {
+  return "CRIMP_" + stringifyWeightOrder(order).upper() + "_ORDER";
 }
 
 LogicalResult StepWriter::addWeights(ConvOp conv, Call &call,
@@ -127,7 +141,7 @@ std::string StepWriter::describeDense(ConvOp conv, unsigned rootWidth,
   } else {
     fields.add("form", "CRIMP_PER_CHANNEL");
   }
-  fields.add("order", getOrder(conv));
+  fields.add("order", nameOrder(step.form.order));
   if (rootWidth)
     fields.add("root_width", rootWidth);
   return fields.str();
@@ -144,7 +158,7 @@ LogicalResult StepWriter::write(ConvOp conv) {
     return describeWindow(conv.getY(), conv.getX(), conv.getRange());
   };
   call.rows = step.turn->rows;
-  if (kernel == Kernel::Depthwise) {
+  if (kernel == Kernel::Depthwise || kernel == Kernel::Depthwise3x3) {
     call.arguments[0] = addDescription("crimp_window", 36, getWindow());
   } else if (kernel == Kernel::GeneralConv) {
     if (conv.isDense() &&
@@ -160,7 +174,7 @@ LogicalResult StepWriter::write(ConvOp conv) {
                            .str());
   } else if (kernel == Kernel::Conv || kernel == Kernel::ConvHuffman) {
     Initializer fields;
-    fields.add("window", getWindow()).add("order", getOrder(conv));
+    fields.add("window", getWindow()).add("order", nameOrder(step.form.order));
     if (rootWidth && (step.form.tile == 0 || step.form.tile % 2 != 0))
       return conv.emitOpError("expected an even 'tile'");
     if (rootWidth)

@@ -124,7 +124,21 @@ bool layer::suitsTunedKernels(int32_t bias, int32_t shift, int64_t reach) {
   return shift < 0 && std::abs(int64_t{bias}) + (256 * reach) < (1 << 30);
 }
 
-Kernel layer::choosePlainKernel(ConvOp op, ArrayRef<uint8_t> weights) {
+static bool suits3x3(ConvOp op, ArrayRef<uint8_t> weights) {
+  auto isThree = [](AxisAttr axis) {
+    return axis.getSize() == 3 && axis.getDilation() == 1;
+  };
+  if (!isThree(op.getY()) || !isThree(op.getX()) || op.getChannels() % 4 != 0)
+    return false;
+  // The kernel adds the products of taps 0 and 1, and so on, in 16 bits.
+  for (size_t i = 0; i + 1 < weights.size(); ++i)
+    if (i % 9 % 2 == 0 && i % 9 != 8 && weights[i] == 0x80 &&
+        weights[i + 1] == 0x80)
+      return false;
+  return true;
+}
+
+Kernel layer::choosePlainKernel(ConvOp op, ArrayRef<uint8_t> weights, Isa isa) {
   const int64_t depth = op.getDepth();
   for (auto [channel, bias, shift] :
        llvm::enumerate(op.getBias(), op.getShifts())) {
@@ -136,7 +150,10 @@ Kernel layer::choosePlainKernel(ConvOp op, ArrayRef<uint8_t> weights) {
   }
   if (op.getGroups() == 1)
     return op.isDense() ? Kernel::Dense : Kernel::Conv;
-  return op.isDepthwise() ? Kernel::Depthwise : Kernel::GeneralConv;
+  if (!op.isDepthwise())
+    return Kernel::GeneralConv;
+  return isa == Isa::Helium && suits3x3(op, weights) ? Kernel::Depthwise3x3
+                                                     : Kernel::Depthwise;
 }
 
 int64_t layer::getScratchBytes(Operation *step, const Form &form) {
@@ -147,8 +164,10 @@ int64_t layer::getScratchBytes(Operation *step, const Form &form) {
   constexpr int64_t chunk = 32;
   const int64_t depth = llvm::alignTo(op.getDepth(), 4);
   const int64_t tile = form.tile ? form.tile : op.getChannels();
-  const int64_t work = (9 * llvm::alignTo(depth, 16)) +
-                       (16 * std::min<int64_t>(llvm::alignTo(tile, 4), chunk));
+  const int64_t inputs = getShape(op.getInput())[3];
+  const int64_t work = (8 * llvm::alignTo(depth, 16)) +
+                       (16 * std::min<int64_t>(llvm::alignTo(tile, 4), chunk)) +
+                       (inputs % 4 == 0 ? 0 : 4 * depth);
   switch (form.kernel) {
   case Kernel::Conv:
     return work;
@@ -156,6 +175,8 @@ int64_t layer::getScratchBytes(Operation *step, const Form &form) {
     return work + (tile * depth);
   case Kernel::Depthwise:
     return 8 * op.getDepth();
+  case Kernel::Depthwise3x3:
+    return op.getChannels();
   case Kernel::DenseHuffman:
     return std::min<int64_t>(op.getChannels(), 4) * depth;
   case Kernel::DensePacked:

@@ -254,9 +254,12 @@ FailureOr<std::vector<Stage>> Graph::readStages() const {
 }
 
 Form layer::readForm(Operation *step, const Stage &stage) {
-  auto op = dyn_cast<ConvOp>(step);
-  return {getKernel(step), op ? int64_t(op.getTile().value_or(0)) : 0,
-          stage.isStreamed()};
+  Form form{getKernel(step), 0, stage.isStreamed()};
+  if (auto op = dyn_cast<ConvOp>(step)) {
+    form.tile = int64_t(op.getTile().value_or(0));
+    form.order = op.getOrder().value_or(WeightOrder::Natural);
+  }
+  return form;
 }
 
 StageUse layer::readUse(const Stage &stage) {

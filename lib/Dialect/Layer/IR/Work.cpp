@@ -87,23 +87,60 @@ struct Windows {
 };
 } // namespace
 
-static Counts countConv(ConvOp op, const Form &form, Isa isa) {
+using Works = SmallVector<Work, 3>;
+
+/// Filling the patches, and then multiplying them.
+static Works countConv(ConvOp op, const Form &form, Isa isa) {
   const Windows all(op);
   const int64_t channels = op.getChannels();
   const int64_t tile = form.tile ? std::min(form.tile, channels) : channels;
   const int64_t tiles = divideCeil(channels, tile);
   const int64_t calls = form.isStreamed ? all.rows : 1;
-  const int64_t groups =
-      calls * divideCeil(all.pixels / calls, isa == Isa::Helium ? 3 : 4);
+  const int64_t group = isa == Isa::Helium ? 3 : 4;
+  const int64_t groups = calls * divideCeil(all.pixels / calls, group);
   const int64_t steps = divideCeil(op.getDepth(), getLanes(isa));
   const int64_t pairs = groups * divideCeil(channels, 2);
-  const bool isDirect = op.getDepth() == all.in[3] && all.in[3] % 4 == 0;
-  const int64_t gathered = isDirect ? 0 : tiles;
-  const int64_t runs = op.getX().getDilation() == 1 ? all.lines : all.taps;
-  return count(all.rows * tiles, groups * tiles * divideCeil(tile, 32),
-               gathered * all.pixels, gathered * runs,
-               gathered * all.taps * all.in[3], all.pixels * tiles * steps,
-               pairs, pairs * steps);
+
+  const int64_t edges = all.rows * all.x.clipped;
+  const int64_t runs = op.getY().getSize() *
+                       (op.getX().getDilation() == 1 ? 1 : op.getX().getSize());
+  const int64_t batches =
+      (all.pixels - edges) / group +
+      (all.out[2] % group == 0 && edges == 0 ? 0 : all.rows);
+  const int64_t unaligned = all.in[3] % 4 != 0 ? all.pixels : 0;
+  const int64_t padded =
+      all.out[0] * ((all.out[1] * all.out[2]) - ((all.out[1] - all.y.clipped) *
+                                                 (all.out[2] - all.x.clipped)));
+  const int64_t lines =
+      (all.pixels - (isa == Isa::Helium ? (all.pixels - padded) * 2 / 3 : 0)) *
+      runs;
+  Counts gather = count(calls, all.rows, batches, lines, edges,
+                        (all.pixels + padded / 2) * steps, unaligned * runs,
+                        unaligned * steps);
+  for (double &part : gather)
+    part *= double(tiles);
+  const int64_t fused = form.order == WeightOrder::Fused ? pairs : 0;
+  const int64_t leftOver = calls * (all.pixels / calls % group) * channels;
+  return {{Kernel::Gather, gather},
+          {Kernel::Conv,
+           count(groups * tiles, groups * tiles * divideCeil(tile, 32),
+                 pairs - fused, (pairs - fused) * steps, fused, fused * steps,
+                 op.getRange().getOutputZero() == -128 ? 0 : pairs, leftOver)}};
+}
+
+static Counts count3x3(ConvOp op, const Form &form) {
+  const Windows all(op);
+  const int64_t wholeRows = all.rows - (all.out[0] * all.y.clipped);
+  const int64_t channels = op.getChannels();
+  const int64_t merged =
+      op.getX().getStride() == 1 && 16 % channels == 0 ? 16 / channels : 1;
+  const int64_t inRuns = wholeRows * ((all.out[2] - all.x.clipped) / merged);
+  const int64_t alone = all.pixels - (inRuns * merged);
+  const bool hasGap = op.getX().getStride() * merged * channels !=
+                      int64_t(llvm::alignTo(channels, 16));
+  return count((form.isStreamed ? all.rows : 1) * channels, all.rows,
+               alone + wholeRows, alone + inRuns, hasGap ? alone + inRuns : 0,
+               (alone + inRuns) * divideCeil(channels, 16));
 }
 
 static Counts countDepthwise(ConvOp op, Isa isa) {
@@ -117,28 +154,33 @@ static Counts countDepthwise(ConvOp op, Isa isa) {
                all.taps * blocks, all.pixels * rest, all.taps * rest);
 }
 
-static SmallVector<Work, 3> countWeighted(ConvOp op, const Form &form,
-                                          Isa isa) {
+static Works countWeighted(ConvOp op, const Form &form, Isa isa) {
   const int64_t channels = op.getChannels();
   const int64_t depth = llvm::alignTo(op.getDepth(), 4);
   const int64_t calls = form.isStreamed ? getRowCount(op) : 1;
-  SmallVector<Work, 3> work;
+  Works work;
   switch (form.kernel) {
   case Kernel::Conv:
   case Kernel::ConvHuffman:
-    work.push_back({Kernel::Conv, countConv(op, form, isa)});
+    work = countConv(op, form, isa);
+    break;
+  case Kernel::Depthwise3x3:
+    work.push_back({form.kernel, count3x3(op, form)});
     break;
   case Kernel::Depthwise:
     work.push_back({Kernel::Depthwise, countDepthwise(op, isa)});
     break;
   case Kernel::Dense:
-  case Kernel::DenseHuffman:
+  case Kernel::DenseHuffman: {
+    const int64_t steps = channels / 4 * divideCeil(depth, getLanes(isa));
+    const bool isFused = form.order == WeightOrder::Fused;
     work.push_back(
         {Kernel::Dense,
          count(form.kernel == Kernel::Dense ? 1 : divideCeil(channels, 4),
-               channels / 4, channels / 4 * divideCeil(depth, getLanes(isa)),
+               channels / 4, isFused ? steps : 0, isFused ? 0 : steps,
                channels % 4, channels % 4 * depth / 4)});
     break;
+  }
   case Kernel::DensePacked:
     return {{form.kernel,
              count(1, depth, channels, channels * divideCeil(depth, 32),
@@ -157,8 +199,8 @@ static SmallVector<Work, 3> countWeighted(ConvOp op, const Form &form,
   return work;
 }
 
-static SmallVector<Work, 3> countCopy(CopyOp op, int64_t rows) {
-  SmallVector<Work, 3> work;
+static Works countCopy(CopyOp op, int64_t rows) {
+  Works work;
   const int64_t elementBytes = getBytes(op) / op.getType().getNumElements();
   if (op.getFill())
     work.push_back({Kernel::Fill, count(rows, getBytes(op))});
@@ -179,14 +221,13 @@ static SmallVector<Work, 3> countCopy(CopyOp op, int64_t rows) {
 
 SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
                                       Isa processor) {
-  using List = SmallVector<Work, 3>;
   const int64_t elements = llvm::product_of(getShape(step->getResult(0)));
   const int64_t rows = form.isStreamed ? getRowCount(step) : 1;
-  List work =
-      llvm::TypeSwitch<Operation *, List>(step)
+  Works work =
+      llvm::TypeSwitch<Operation *, Works>(step)
           .Case([&](ConvOp op) { return countWeighted(op, form, processor); })
           .Case([&](CopyOp op) { return countCopy(op, rows); })
-          .Case([&](PoolOp op) -> List {
+          .Case([&](PoolOp op) -> Works {
             const Windows all(op);
             const int64_t lanes = op.getAverage() ? 4 : getLanes(processor);
             const int64_t blocks = processor == Isa::Helium
@@ -199,23 +240,23 @@ SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
                            all.taps * blocks, all.lines * rest, all.taps * rest,
                            elements)}};
           })
-          .Case([&](BinaryOp op) -> List {
+          .Case([&](BinaryOp op) -> Works {
             const int64_t run =
                 std::min(getPairing(op).front().size, elements / rows);
             return {{form.kernel, count(rows, elements / run, elements)}};
           })
-          .Case([&](SoftmaxOp op) -> List {
+          .Case([&](SoftmaxOp op) -> Works {
             return {
                 {form.kernel, count(elements / getShape(op).back(), elements)}};
           })
-          .Case([&](SumOp op) -> List {
+          .Case([&](SumOp op) -> Works {
             return {{form.kernel, count(1, elements, getBytes(op.getInput()))}};
           })
-          .Case([&](ResizeOp op) -> List {
+          .Case([&](ResizeOp op) -> Works {
             return {
                 {form.kernel, count(1, elements / getShape(op)[3], elements)}};
           })
-          .Default([&](Operation *) -> List {
+          .Default([&](Operation *) -> Works {
             return {{form.kernel, count(rows, elements)}};
           });
 

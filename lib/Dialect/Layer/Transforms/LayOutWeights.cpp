@@ -27,7 +27,7 @@ static void foldZeroPoint(ConvOp op, ArrayRef<uint8_t> weights) {
 
 static LogicalResult layOut(ConvOp op, BufferTable &buffers, Isa processor) {
   ArrayRef<uint8_t> weights = *buffers.getBytes(op.getWeights());
-  const Kernel plain = choosePlainKernel(op, weights);
+  const Kernel plain = choosePlainKernel(op, weights, processor);
   if (!op.getKernel())
     op.setKernel(getName(plain));
   const Kernel kernel = getKernel(op);
@@ -48,6 +48,7 @@ static LogicalResult layOut(ConvOp op, BufferTable &buffers, Isa processor) {
                             int64_t(laidOut.bytes.size()) / laidOut.rows};
   ConstantOp constant =
       setWeights(op, buffers, shape, std::move(laidOut.bytes));
+  op.setOrder(laidOut.order);
   constant.setPlanAttr(plan);
   constant.setChannelsAttr(
       ChannelsAttr::get(op.getContext(), 0, laidOut.rows, nullptr));

@@ -42,6 +42,7 @@ namespace {
 /// What the codecs make of one layer's weights.
 struct Measured {
   int64_t plainBytes = 0;
+  WeightOrder order = WeightOrder::Natural;
   std::optional<Histogram> histogram;
   EncodedSize packed;
 };
@@ -78,8 +79,8 @@ void Offerer::measure(size_t step) {
     return;
   const Kernel kernel = getKernel(op);
   ArrayRef<uint8_t> weights = *buffers.getBytes(op.getWeights());
-  std::vector<uint8_t> bytes =
-      layOutWeights(op, weights, kernel, processor).bytes;
+  auto [rows, bytes, order] = layOutWeights(op, weights, kernel, processor);
+  measured[step].order = order;
   measured[step].plainBytes = int64_t(bytes.size());
   if (weights.size() < kLeastEncodedWeights ||
       (kernel != Kernel::Conv && kernel != Kernel::Dense))
@@ -94,6 +95,7 @@ void Offerer::measure(size_t step) {
 void Offerer::add(size_t step, Form form, int64_t weightBytes,
                   std::optional<size_t> table, double tableShare) {
   Operation *op = steps[step];
+  form.order = measured[step].order;
   for (bool isStreamed : {false, true}) {
     form.isStreamed = isStreamed;
     offers.ofStep[step][isStreamed].push_back(

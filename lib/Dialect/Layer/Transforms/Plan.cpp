@@ -17,7 +17,7 @@ using namespace crimp;
 using namespace crimp::layer;
 
 /// A balanced plan takes at most this much longer than the fastest.
-constexpr double kBalancedSlowdown = 1.25;
+constexpr double kBalancedSlowdown = 1.5;
 /// The goals that go to an end still take a free gain in the other figures.
 constexpr double kTieBreak = 0.002;
 /// Placing an arena is a search of its own.
@@ -179,8 +179,8 @@ struct Plan : crimp::layer::impl::PlanPassBase<Plan> {
       return signalPassFailure();
     BufferTable buffers(getOperation());
     for (ConvOp op : model.getOps<ConvOp>())
-      op.setKernel(layer::getName(
-          choosePlainKernel(op, *buffers.getBytes(op.getWeights()))));
+      op.setKernel(layer::getName(choosePlainKernel(
+          op, *buffers.getBytes(op.getWeights()), getIsa(model))));
     Graph graph(model);
     if (graph.getSteps().empty())
       return;

@@ -49,6 +49,7 @@ struct Form {
   double detours = 0;
   /// The 32-bit words of packed weights.
   double words = 0;
+  WeightOrder order = WeightOrder::Natural;
 };
 
 /// The kernel that `step` names, or else the one for plain weights.
@@ -57,7 +58,7 @@ Kernel getKernel(mlir::Operation *step);
 /// the sum of the sizes of its weights.
 bool suitsTunedKernels(int32_t bias, int32_t shift, int64_t reach);
 /// The kernel for the plain `weights` of `op`.
-Kernel choosePlainKernel(ConvOp op, llvm::ArrayRef<uint8_t> weights);
+Kernel choosePlainKernel(ConvOp op, llvm::ArrayRef<uint8_t> weights, Isa isa);
 
 int64_t getScratchBytes(mlir::Operation *step, const Form &form);
 /// Whether one call writes the result from its start to its end, and only once.
@@ -77,11 +78,10 @@ double countInstructions(llvm::ArrayRef<Work> work, Isa isa);
 struct LaidOutWeights {
   int64_t rows;
   std::vector<uint8_t> bytes;
+  WeightOrder order = WeightOrder::Natural;
 };
 LaidOutWeights layOutWeights(ConvOp op, llvm::ArrayRef<uint8_t> weights,
                              Kernel kernel, Isa isa);
-/// Whether weights for `isa` have the order that suits the DSP instructions.
-inline bool hasDspOrder(Isa isa) { return isa == Isa::Dsp; }
 
 } // namespace crimp::layer
 

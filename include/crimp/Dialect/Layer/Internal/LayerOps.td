@@ -118,6 +118,14 @@ def Layer_BinaryKind : I32EnumAttr<"BinaryKind", "what a binary layer computes",
   let cppNamespace = "::crimp::layer";
 }
 
+// kernels/crimp_kernels.h describes each.
+def Layer_WeightOrder : I32EnumAttr<"WeightOrder", "how weights are arranged", [
+    I32EnumAttrCase<"Natural", 0, "natural">,
+    I32EnumAttrCase<"Dsp", 1, "dsp">,
+    I32EnumAttrCase<"Fused", 2, "fused">]> {
+  let cppNamespace = "::crimp::layer";
+}
+
 def Layer_Bytes : StaticShapeTensorOf<[I8]>;
 def Layer_Image : Type<And<[Layer_Bytes.predicate, HasAnyRankOfPred<[4]>]>,
                        "an int8 image", "::mlir::RankedTensorType">;
@@ -138,7 +146,7 @@ def Layer_ConvOp : Layer_Op<"conv",
     depthwise layer has a group for each channel, and a dense one has one pixel.
 
     `layer-plan` chooses the `kernel`, and how many channels make a `tile`.
-    `layer-lay-out-weights` then gives the weights that kernel's order, as a
+    `layer-lay-out-weights` then gives the weights that kernel's `order`, as a
     matrix. After `layer-fuse-decodes` they are a stream, with its `tables`.
 
     ```mlir
@@ -161,7 +169,8 @@ def Layer_ConvOp : Layer_Op<"conv",
     DenseI32ArrayAttr:$shifts,
     DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>, "1">:$groups,
     OptionalAttr<StrAttr>:$kernel,
-    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile);
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile,
+    OptionalAttr<Layer_WeightOrder>:$order);
   let results = (outs Layer_Image:$result);
   let assemblyFormat = [{
     $input `,` $weights (`,` $tables^)? `y` $y `x` $x `range` $range attr-dict
@@ -174,7 +183,7 @@ def Layer_ConvOp : Layer_Op<"conv",
                    "::llvm::ArrayRef<int32_t>":$multipliers,
                    "::llvm::ArrayRef<int32_t>":$shifts, "int64_t":$groups), [{
       build($_builder, $_state, type, input, weights, nullptr, y, x, range, bias,
-            multipliers, shifts, groups, nullptr, nullptr);
+            multipliers, shifts, groups, nullptr, nullptr, nullptr);
     }]>,
   ];
   let extraClassDeclaration = [{
