@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 
 set(CRIMP_INSTALL_PACKAGEDIR ${CMAKE_INSTALL_LIBDIR}/cmake/Crimp)
 set(CRIMP_INSTALL_RUNTIMEDIR ${CMAKE_INSTALL_DATADIR}/crimp/runtime)
+set(CRIMP_INSTALL_KERNELDIR ${CMAKE_INSTALL_DATADIR}/crimp/kernels)
 # No shared library is ours, so one search path serves both trees.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
@@ -87,16 +88,21 @@ function(crimp_install_package)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/Runtime/
     DESTINATION ${CRIMP_INSTALL_RUNTIMEDIR} COMPONENT Package
     FILES_MATCHING REGEX "\\.(cpp|h)$")
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels/
+    DESTINATION ${CRIMP_INSTALL_KERNELDIR} COMPONENT Package
+    FILES_MATCHING PATTERN "crimp_*.[ch]")
 
   get_property(CRIMP_TOOLS GLOBAL PROPERTY CRIMP_TOOLS)
   get_target_property(CRIMP_RUNTIME_SOURCES CrimpRuntime SOURCES)
+  file(GLOB CRIMP_KERNEL_SOURCES CONFIGURE_DEPENDS
+    RELATIVE ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/kernels/crimp_*.c)
   set(source ${PROJECT_SOURCE_DIR}/cmake/Package)
   set(binary ${PROJECT_BINARY_DIR}/Package)
   configure_package_config_file(
     ${source}/CrimpConfig.cmake.in ${binary}/CrimpConfig.cmake
     INSTALL_DESTINATION ${CRIMP_INSTALL_PACKAGEDIR} NO_SET_AND_CHECK_MACRO
     PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR
-              CRIMP_INSTALL_RUNTIMEDIR)
+              CRIMP_INSTALL_KERNELDIR CRIMP_INSTALL_RUNTIMEDIR)
   # A 32-bit firmware uses the tools of a 64-bit host.
   write_basic_package_version_file(${binary}/CrimpConfigVersion.cmake
     COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)

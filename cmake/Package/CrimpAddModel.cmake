@@ -1,14 +1,18 @@
-# crimp_add_model(target model [NAME name] [KEYWORD value]... [FLAGS flags...])
+# crimp_add_model(target model [GENERATE] [NAME name] [KEYWORD value]...
+#                 [FLAGS flags...])
 #
 # Compresses the model at build time, links it into the target, and lets the
 # target include "<name>.h". docs/integration.md lists the keywords.
+#
+# With GENERATE the model becomes plain C, and a target that does not exist yet
+# is made, as a static library.
 function(crimp_add_model target model)
   # Each stands for the flag of the same name: MAX_SIZE 64K is --max-size=64K.
   set(files CALIBRATION SPEC)
-  set(values BATCH DEVICE MABI MATTR MAX_ARENA MAX_SIZE MAX_SLOWDOWN MCPU
-    MTRIPLE STRIP TARGET)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG
-    "LOSSY" "NAME;${files};${values}" "CODECS;DEPENDS;FIRMWARE_HAS;FLAGS")
+  set(values BATCH DEVICE MABI MATTR MAX_ARENA MAX_FLASH MAX_RAM MAX_SIZE
+    MAX_SLOWDOWN MCPU MTRIPLE OPTIMIZE STRIP TARGET)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "GENERATE;LOSSY;SELF_TEST"
+    "NAME;${files};${values}" "CODECS;DEPENDS;FIRMWARE_HAS;FLAGS")
   if(DEFINED ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "crimp_add_model: unknown arguments: "
       "${ARG_UNPARSED_ARGUMENTS} (other flags go after FLAGS)")
@@ -33,26 +37,44 @@ function(crimp_add_model target model)
   endforeach()
   _crimp_get_flags(flags ${files} ${values} CODECS FIRMWARE_HAS)
 
+  if(ARG_GENERATE AND NOT TARGET ${target})
+    add_library(${target} STATIC)
+  endif()
   _crimp_claim_name(name ${target} "${model}" "${ARG_NAME}")
   get_target_property(folder ${target} BINARY_DIR)
   string(APPEND folder "/${target}.crimp")
+  if(ARG_GENERATE)
+    # Models that shared a folder would write its kernels' headers at once.
+    string(APPEND folder "/${name}")
+  endif()
   set(header "${folder}/${name}.h")
+  set(action Compressing)
 
   cmake_path(GET model EXTENSION LAST_ONLY extension)
   string(TOLOWER "${extension}" extension)
-  if(extension MATCHES "^\\.mlir(bc)?$")
+  if(ARG_GENERATE)
+    if(NOT TARGET Crimp::Kernels)
+      message(FATAL_ERROR
+        "crimp_add_model: GENERATE needs C enabled before find_package(Crimp)")
+    endif()
+    _crimp_link(${target} Crimp::Kernels)
+    set(action Generating)
+    set(tool crimp)
+    set(output "${folder}/${name}.c")
+    set(arguments generate "${model}" --name=${name} -o "${folder}")
+  elseif(extension MATCHES "^\\.mlir(bc)?$")
     _crimp_require_triple("${flags}" "${model}")
-    _crimp_link_runtime(${target})
+    _crimp_link(${target} Crimp::Runtime)
     set(tool crimp-compile)
     set(output "${folder}/${name}.o")
-    set(arguments "${model}" "--header=${header}")
+    set(arguments "${model}" "--header=${header}" -o "${output}")
   else()
     set(tool crimp)
     set(output "${folder}/${name}.cc")
     if(CMAKE_C_COMPILER_LOADED)
       set(output "${folder}/${name}.c")
     endif()
-    set(arguments compress "${model}")
+    set(arguments compress "${model}" -o "${output}")
   endif()
   if(NOT TARGET Crimp::${tool})
     message(FATAL_ERROR
@@ -61,9 +83,9 @@ function(crimp_add_model target model)
 
   add_custom_command(OUTPUT "${output}" "${header}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND $<TARGET_FILE:Crimp::${tool}> ${arguments} -o "${output}" ${flags}
+    COMMAND $<TARGET_FILE:Crimp::${tool}> ${arguments} ${flags}
     DEPENDS ${inputs} $<TARGET_FILE:Crimp::${tool}>
-    COMMENT "Compressing ${name} for ${target}" VERBATIM)
+    COMMENT "${action} ${name} for ${target}" VERBATIM)
   # The rule belongs to this directory, which need not be the target's.
   add_custom_target(${target}.crimp.${name} DEPENDS "${output}" "${header}")
   add_dependencies(${target} ${target}.crimp.${name})
@@ -86,6 +108,9 @@ function(_crimp_get_flags result)
   endforeach()
   if(ARG_LOSSY)
     list(APPEND flags --lossy)
+  endif()
+  if(ARG_SELF_TEST)
+    list(APPEND flags --self-test)
   endif()
   set(${result} ${flags} ${ARG_FLAGS} PARENT_SCOPE)
 endfunction()
@@ -130,8 +155,8 @@ function(_crimp_require_triple flags model)
 endfunction()
 
 # target_link_libraries would forbid the project its keywordless form.
-function(_crimp_link_runtime target)
+function(_crimp_link target library)
   foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
-    set_property(TARGET ${target} APPEND PROPERTY ${property} Crimp::Runtime)
+    set_property(TARGET ${target} APPEND PROPERTY ${property} ${library})
   endforeach()
 endfunction()

@@ -1,6 +1,6 @@
 """Makes finished on-device models smaller."""
 
-from ._commands import compress, decompress, diff, inspect, pack, verify
+from ._commands import compress, decompress, diff, generate, inspect, pack, verify
 from ._library import CrimpError, CrimpWarning, UsageError, version
 from ._report import Outcome, Report, Result
 
@@ -16,6 +16,7 @@ __all__ = [
     "compress",
     "decompress",
     "diff",
+    "generate",
     "inspect",
     "pack",
     "verify",

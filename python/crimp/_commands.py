@@ -10,6 +10,7 @@ from ._library import UsageError
 from ._report import Outcome, Report, Result
 
 Strip = Literal["none", "safe", "all"]
+Goal = Literal["balanced", "size", "speed", "ram"]
 
 
 def _number(value: float | None) -> float | None:
@@ -27,6 +28,51 @@ def _list(words: str | Sequence[str] | None, empty: str = "") -> str | None:
     if words is None or isinstance(words, str):
         return words
     return ",".join(words) or empty
+
+
+def generate(
+    model: Model,
+    output: StrPath,
+    *,
+    name: str | None = None,
+    device: str | None = None,
+    optimize: Goal | None = None,
+    max_flash: Size | None = None,
+    max_ram: Size | None = None,
+    self_test: bool = False,
+    lossy: bool | None = None,
+    calibration: Samples | None = None,
+    min_agreement: float | None = None,
+    html: StrPath | None = None,
+    verbose: bool = False,
+) -> Outcome:
+    """Writes a model as plain C into the folder `output`.
+
+    A model that is given as bytes is called "model" unless it has a `name`.
+    `lossy` and `calibration` work as for `compress`, towards `max_flash`.
+    """
+    if name is None and isinstance(model, bytes | bytearray | memoryview):
+        name = "model"
+    if lossy is None:
+        lossy = calibration is not None
+    with new_call() as call:
+        report = call.run(
+            "generate",
+            call.model(model),
+            output=as_path(output),
+            name=name,
+            device=device,
+            optimize=optimize,
+            max_flash=_size(max_flash),
+            max_ram=_size(max_ram),
+            self_test=bool(self_test),
+            lossy=bool(lossy),
+            calibration=call.samples(calibration, "calibration") if lossy else None,
+            min_agreement=_number(min_agreement),
+            html=as_path(html),
+            verbose=bool(verbose),
+        )
+        return Outcome(report)
 
 
 def compress(
@@ -160,6 +206,7 @@ def verify(
     a: Model,
     b: Model,
     *,
+    name: str | None = None,
     data: Model | Sequence[Model] = (),
     inputs: Samples | None = None,
     labels: StrPath | Array | None = None,
@@ -169,6 +216,9 @@ def verify(
 
     With `inputs`, it runs both and reports their agreement instead, and raises
     only if that is under `min_agreement`.
+
+    If `b` is a folder from `generate`, it raises unless the C there gives the
+    same bits as `a` on TFLM. `name` chooses among several models in the folder.
     """
     with new_call() as call:
         report = call.run(
@@ -176,6 +226,7 @@ def verify(
             call.model(a, "a"),
             call.model(b, "b"),
             *(f"--data={path}" for path in call.models(data, "data")),
+            name=name,
             inputs=call.samples(inputs, "inputs"),
             labels=call.samples(labels, "labels"),
             min_agreement=_number(min_agreement),

@@ -1,4 +1,4 @@
-"""crimp_add_model's lossy keywords, which need a runtime to calibrate on."""
+"""crimp_add_model's keywords that need a runtime, to calibrate or to get answers."""
 
 import os
 import sys
@@ -23,11 +23,18 @@ MAIN = """
 int main(void) { return fwrite(digits, digits_len, 1, fopen("linked", "wb")) != 1; }
 """
 
+SELF_TEST = """
+#include "digits.h"
+static _Alignas(16) char arena[DIGITS_ARENA_BYTES];
+int main(void) { return digits_self_test(arena, 0); }
+"""
 
-def test_firmware_links_a_calibrated_model(crimp, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    (tmp_path / "main.c").write_text(MAIN)
-    inputs, package, build = (tmp_path / n for n in ("my inputs.npy", "package", "b"))
+
+def configure(tmp_path, project, main):
+    """Returns the build folder."""
+    (tmp_path / "CMakeLists.txt").write_text(project)
+    (tmp_path / "main.c").write_text(main)
+    package, build = tmp_path / "package", tmp_path / "b"
     install = ("cmake", "--install", paths.BIN.parent, "--prefix", package)
     for component in ("Package", "crimp"):
         check_output(*install, "--component", component)
@@ -40,6 +47,20 @@ def test_firmware_links_a_calibrated_model(crimp, tmp_path):
         build,
         f"-DCMAKE_PREFIX_PATH={package}",
     )
+    return build
+
+
+def test_firmware_links_generated_code_that_tests_itself(tmp_path):
+    keywords = PROJECT[PROJECT.index("LOSSY") : PROJECT.rindex(")")]
+    project = PROJECT.replace(keywords, "GENERATE SELF_TEST")
+    build = configure(tmp_path, project, SELF_TEST)
+    environment = {**os.environ, "CRIMP_PYTHON": sys.executable}
+    check_output("cmake", "--build", build, env=environment)
+    check_output(build / "firmware")
+
+
+def test_firmware_links_a_calibrated_model(crimp, tmp_path):
+    build, inputs = configure(tmp_path, PROJECT, MAIN), tmp_path / "my inputs.npy"
 
     # New inputs alone must give a new model.
     linked = []

@@ -49,20 +49,59 @@ def python(*args, **options):
     )
 
 
-def test_compress_matches_the_tool(api, crimp):
+def test_compress_matches_the_tool(api, crimp, frugal):
     flags = "--strip=all", "--codecs=lut,huffman", "--max-arena=30K"
     expected = crimp.compress(DIGITS, *flags)
     result = api.compress(
-        MODEL, strip="all", codecs=["lut", "huffman"], max_arena="30K", threads=1
+        MODEL,
+        strip="all",
+        codecs=["lut", "huffman"],
+        max_arena="30K",
+        firmware_has=["decode", "concatenation"],
+        threads=1,
     )
     assert result.data == expected.data
     assert result.report["tensors"] == expected.report["tensors"]
     assert result.report["before"]["path"] == "model"
     # No flag outlives its call.
-    assert api.compress(DIGITS).data == crimp.compress(DIGITS).data != result.data
+    assert api.compress(DIGITS).data == frugal.compress(DIGITS).data != result.data
 
 
-@pytest.mark.parametrize("command", ["compress", "pack", "inspect", "verify"])
+def test_generate_matches_the_tool(api, crimp, tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    flags = "--name=model", "--device=cortex-m4", "--optimize=ram", "--max-flash=1M"
+    expected = crimp.json("generate", DIGITS, "-o", theirs, *flags, "--self-test")
+    outcome = api.generate(
+        MODEL, ours, device="cortex-m4", optimize="ram", max_flash="1M", self_test=True
+    )
+    assert outcome.report == {**expected, "input": "model", "output": str(ours)}
+    assert "<table>" in outcome._repr_html_()
+    for name in expected["files"]:
+        assert (ours / name).read_bytes() == (theirs / name).read_bytes()
+
+
+def test_verify_takes_a_folder(api, tmp_path):
+    for name in ("one", "two"):
+        api.generate(DIGITS, tmp_path, name=name)
+    assert api.verify(MODEL, tmp_path, name="two", inputs=IMAGES[:3]).report == {
+        "equivalent": True,
+        "samples": 3,
+    }
+    with pytest.raises(api.UsageError, match="has one, two"):
+        api.verify(MODEL, tmp_path)
+
+
+def test_generate_raises_and_writes_nothing(api, tmp_path):
+    with pytest.raises(api.CrimpError, match="--max-flash=1000 is not met"):
+        api.generate(MODEL, tmp_path / "c", max_flash=1e3, calibration=[], lossy=False)
+    with pytest.raises(api.UsageError, match="cannot optimize for 'fun'"):
+        api.generate(MODEL, tmp_path / "c", optimize="fun")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "command", ["generate", "compress", "pack", "inspect", "verify"]
+)
 def test_every_flag_is_a_keyword(api, crimp, command):
     flags = re.findall(r"^  --([a-z-]+)", crimp.run(command, "--help").stdout, re.M)
     keywords = {flag.replace("-", "_") for flag in flags}
@@ -212,9 +251,9 @@ def test_programs_in_memory_are_named_in_a_folder(api, tmp_path):
     assert names == ["all.ptd", "model1", "model2"]
 
 
-def test_the_command_keeps_streams_and_statuses(crimp):
+def test_the_command_keeps_streams_and_statuses(crimp, frugal):
     done = python("-m", "crimp", "compress", "-", "--json", input=MODEL)
-    assert (done.returncode, done.stdout) == (0, crimp.compress(MODEL).data)
+    assert (done.returncode, done.stdout) == (0, frugal.compress(MODEL).data)
     assert json.loads(done.stderr)["after"]["size"] == len(done.stdout)
     assert python("-m", "crimp", "inspect", "-", input=b"").returncode == 1
     assert python("-m", "crimp", "inspect").returncode == 2
