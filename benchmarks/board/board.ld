@@ -10,7 +10,8 @@ SECTIONS {
   }
   /* The stack comes first, so that an overflow faults. */
   stack_top = ram_address + 0x10000;
-  .data stack_top : { *(.data .data.* .sdata .sdata.*) }
+  . = stack_top;
+  .data : { *(.data .data.* .sdata .sdata.*) }
   .bss (NOLOAD) : { *(.bss .bss.* .sbss .sbss.* COMMON) }
   free_memory = ALIGN(16);
   /DISCARD/ : { *(.ARM.exidx* .eh_frame) }

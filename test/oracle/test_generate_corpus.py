@@ -1,0 +1,142 @@
+"""Real models as generated C: exact on the host, and on emulated boards."""
+
+import functools
+
+import pytest
+from boards import BOARDS, Toolchain
+from corpus_files import needs_corpus
+
+from .support import paths
+from .support.builder import pack, unpack
+from .support.emulated import assert_board_agrees, assert_report_holds, generate_for
+from .support.fields import operator_name
+from .support.generated import HostCompiler, assert_generated_agrees, reference_runs
+from .support.tools import diagnostics
+
+pytestmark = needs_corpus
+
+GOALS = ["balanced", "size", "speed", "ram"]
+# A model with an operator or a type that generated C lacks, and a word of its error.
+REFUSED = {
+    "bench/dtln": "UNIDIRECTIONAL_SEQUENCE_LSTM",
+    "bench/keyword_8bit": "SVDF",
+    "bench/lstm_int8": "UNIDIRECTIONAL_SEQUENCE_LSTM",
+    "bench/micro_speech_lstm": "UNIDIRECTIONAL_SEQUENCE_LSTM",
+    "field/face_landmark_f32": "float32",
+    "field/lenet_300_100": "float32",
+    "field/lstm_unrolled_f32": "float32",
+    "field/magic_wand_f32": "float32",
+    "field/micro_kws_f32": "float32",
+    "field/resnet_large_f32": "float32",
+    "field/sine_f32": "float32",
+    "field/speaker_id_16x8": "int16",
+    "field/text_class_f32": "GATHER",
+    "field/wake_word_alexa_v2": "VAR_HANDLE",
+    "field/wake_word_okay_computer": "VAR_HANDLE",
+}
+MODELS = [
+    f"{folder}/{name}"
+    for folder in ("bench", "field")
+    for name in paths.corpus_names(folder)
+]
+TAKEN = [model for model in MODELS if model not in REFUSED]
+INNER_OUTPUTS = 8
+
+
+def read(model):
+    return paths.corpus_model(*model.split("/"))
+
+
+def changed(data, change):
+    """An offline plan would overwrite the new outputs, so metadata is dropped."""
+    root = unpack(data)
+    root.metadata = root.signatureDefs = None
+    change(root, root.subgraphs[0])
+    return pack(root)
+
+
+def cut_softmaxes(root, graph):
+    """Saturated probabilities would hide a wrong score."""
+    outputs = list(graph.outputs)
+    for op in reversed(graph.operators.copy()):
+        result = op.outputs[0] if len(op.outputs) else None
+        is_read = any(result in other.inputs for other in graph.operators)
+        last = {"SOFTMAX", "LOGISTIC", "DEQUANTIZE", "QUANTIZE", "RESHAPE"}
+        if operator_name(root, op) in last and result in outputs and not is_read:
+            outputs[outputs.index(result)] = op.inputs[0]
+            graph.operators.remove(op)
+    graph.outputs = outputs
+
+
+def show_inner_tensors(root, graph):
+    """Spread out, so that layers between them still take turns and are pruned."""
+    results = [
+        op.outputs[0]
+        for op in graph.operators
+        if graph.tensors[op.outputs[0]].quantization is not None
+        and graph.tensors[op.outputs[0]].quantization.scale is not None
+        and op.outputs[0] not in graph.outputs
+    ]
+    step = max(len(results) // INNER_OUTPUTS, 2)
+    graph.outputs = [*graph.outputs, *results[::-step]]
+
+
+@pytest.fixture(scope="module")
+def compiler(tmp_path_factory):
+    return HostCompiler(tmp_path_factory.mktemp("kernels"))
+
+
+@pytest.fixture(scope="module")
+def objects(tmp_path_factory):
+    return tmp_path_factory.mktemp("objects")
+
+
+@pytest.mark.parametrize("model", REFUSED)
+def test_refused_for_its_operators(crimp, model):
+    done = crimp.run("generate", crimp.file(read(model)), "-o", "c", status=1)
+    (error,) = diagnostics(done.stderr, "error")
+    assert "cannot generate C for this model: " in error and REFUSED[model] in error
+    assert not (crimp.folder / "c").exists()
+
+
+@pytest.mark.parametrize("goal", GOALS)
+@pytest.mark.parametrize("model", TAKEN)
+def test_exact_on_the_host(crimp, compiler, model, goal):
+    assert_generated_agrees(crimp, compiler, read(model), f"--optimize={goal}")
+
+
+@pytest.mark.parametrize("goal", GOALS)
+@pytest.mark.parametrize("model", TAKEN)
+def test_scores_are_exact(crimp, compiler, model, goal):
+    data = changed(read(model), cut_softmaxes)
+    flags = "--device=cortex-m4", f"--optimize={goal}"
+    assert_generated_agrees(crimp, compiler, data, *flags)
+
+
+@pytest.mark.parametrize("model", TAKEN)
+def test_inner_layers_are_exact(crimp, compiler, model):
+    assert_generated_agrees(crimp, compiler, changed(read(model), show_inner_tensors))
+
+
+@functools.lru_cache(maxsize=1)
+def scores_beside_results(model):
+    """The model with the inputs of its last operators as more outputs, and a run."""
+
+    def add_scores(root, graph):
+        results, operators = list(graph.outputs), graph.operators.copy()
+        cut_softmaxes(root, graph)
+        graph.outputs = list(dict.fromkeys([*results, *graph.outputs]))
+        graph.operators = operators
+
+    data = changed(read(model), add_scores)
+    return data, reference_runs(data, turns=1)
+
+
+@pytest.mark.parametrize("goal", GOALS)
+@pytest.mark.parametrize("device", ["cortex-m4", "cortex-m0"])
+@pytest.mark.parametrize("model", TAKEN)
+def test_exact_on_a_board(crimp, objects, model, device, goal):
+    data, runs = scores_beside_results(model)
+    folder, report = generate_for(crimp, data, device, goal)
+    measured = assert_board_agrees(Toolchain(BOARDS[device], objects), folder, runs)
+    assert_report_holds(report, *measured)
