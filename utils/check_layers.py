@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ROW = re.compile(r"^\| `([\w/]+)` \|.*\| (Yes|No)[^|]*\|$", re.MULTILINE)
 INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
+TOSA = ["Conversion/TosaToCrimp", "Conversion/CrimpToLLVM"]
 
 
 def read_layers() -> dict[str, bool]:
@@ -36,11 +37,8 @@ def find_faults(path: str, text: str, layers: dict[str, bool]) -> Iterator[str]:
             yield f"includes {header}, but its layer uses no MLIR"
         elif header.startswith("llvm/") and order[own] == "Runtime":
             yield f"includes {header}, but the runtime is freestanding"
-        elif (
-            re.match("mlir/Dialect/(Tosa|Linalg)", header)
-            and order[own] != "Conversion"
-        ):
-            yield f"includes {header}, which only Conversion may"
+        elif re.match("mlir/Dialect/(Tosa|Linalg)", header) and order[own] not in TOSA:
+            yield f"includes {header}, which only {' and '.join(TOSA)} may"
 
 
 def main() -> None:

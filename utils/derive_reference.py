@@ -16,6 +16,7 @@ DIALECTS = {
     "crimp": "Dialect/Crimp/IR/CrimpOps.td",
     "tfl": "Dialect/TFLite/IR/TFLiteOps.td",
     "et": "Dialect/ExecuTorch/IR/ExecuTorchOps.td",
+    "layer": "Dialect/Layer/Internal/LayerOps.td",
 }
 INTERFACES = "Dialect/Crimp/IR/CrimpInterfaces.td"
 # Each heading takes the Passes.td files below its folder.
@@ -25,6 +26,9 @@ PASS_GROUPS = {
     "ExecuTorch passes": "Dialect/ExecuTorch",
     "Passes between TOSA and crimp": "Conversion/TosaToCrimp",
     "Passes on the way to LLVM": "Conversion/CrimpToLLVM",
+    "Passes from TFLite to layers": "Conversion/TFLiteToLayer",
+    "Passes on layers": "Dialect/Layer",
+    "Passes from layers to C": "Conversion/LayerToEmitC",
     "Passes on data files": "Driver",
 }
 PASSES_INTRODUCTION = """\
@@ -78,13 +82,16 @@ def describe_pipelines(crimp_opt: Path, passes: str) -> Iterator[str]:
         sys.exit(f"{crimp_opt} --help-hidden lists no pass pipelines")
     for name, summary in pipelines:
         command = [str(crimp_opt), f"--{name}", "--dump-pass-pipeline"]
+        # The list comes before the run, which may refuse an empty module.
         dump = subprocess.run(
-            command, input="", capture_output=True, text=True, check=True
+            command, input="", capture_output=True, text=True, check=False
         ).stderr
         steps = [
             f"[`{step}`](#{step})" if f"### `{step}`" in passes else f"`{step}`"
             for step in re.findall(r"(?m)^ +([\w-]+)(?:[{,]|$)", dump)
         ]
+        if not steps:
+            sys.exit(f"{crimp_opt} lists no passes for {name}:\n{dump}")
         yield f"### `{name}`\n\n_{summary}_\n\n" + ",\n".join(steps) + "\n\n"
 
 
