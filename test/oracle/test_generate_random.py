@@ -11,7 +11,7 @@ import pytest
 from .support.builder import unpack
 from .support.fields import operator_name
 from .support.generated import HostCompiler, assert_generated_agrees, reference_runs
-from .support.random_graphs import random_graph
+from .support.random_graphs import damaged_graph, random_graph
 
 DEVICES = ["generic", "cortex-m0", "cortex-m4", "cortex-m55", "rv32imc"]
 GOALS = ["balanced", "size", "speed", "ram"]
@@ -40,6 +40,16 @@ def test_random_graph(crimp, compiler, seed):
     device, goal = DEVICES[seed % len(DEVICES)], GOALS[seed % len(GOALS)]
     flags = f"--device={device}", f"--optimize={goal}"
     assert_generated_agrees(crimp, compiler, random_graph(seed), *flags)
+
+
+@pytest.mark.parametrize("seed", seeds())
+def test_damaged_graph_is_refused_or_converted(crimp, seed):
+    model, folder = crimp.file(damaged_graph(seed)), crimp.path("")
+    done = crimp.run("generate", model, "-o", folder, status=None)
+    assert done.returncode in (0, 1), done.stderr
+    assert folder.exists() == (done.returncode == 0)
+    # The front end must catch it, since a verifier's words mean nothing to a user.
+    assert "'layer." not in done.stderr
 
 
 def test_graphs_cover_every_operator():
