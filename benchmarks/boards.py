@@ -225,7 +225,8 @@ class Toolchain:
                 for n, a in zip(names, board.addresses, strict=True)
             ),
             *(self.compile(HARNESS / name, own) for name in sources),
-            *(*objects, f"-T{HARNESS / 'board.ld'}", "-o", path),
+            *objects,
+            *(f"-T{HARNESS / 'board.ld'}", "-o", str(path)),
         )
         text, data, bss = map(int, run(board.tool("size"), path).split()[6:9])
         return text + data, data + bss
