@@ -13,6 +13,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import cycles
+import host_speed
 import numpy as np
 from bench_common import print_header, print_row
 from boards import BOARDS, BoardError, Firmware, Toolchain, run
@@ -132,7 +133,7 @@ def print_table(device: str, rows: Sequence[tuple[str, dict[str, Any]]]) -> None
 def main() -> None:
     parser = argparse.ArgumentParser("utils/bench-boards")
     parser.add_argument("--crimp", default=ROOT / "build" / "bin" / "crimp")
-    parser.add_argument("--device", choices=BOARDS, default="cortex-m4")
+    parser.add_argument("--device", choices=[*BOARDS, "host"], default="cortex-m4")
     parser.add_argument("--optimize", default="balanced")
     parser.add_argument("--compiler", choices=["gcc", "clang"], default="")
     parser.add_argument("--layers", action="store_true", help="break down by layer")
@@ -144,6 +145,10 @@ def main() -> None:
         "models", nargs="*", type=Path, default=[ROOT / "examples" / "digits.tflite"]
     )
     flags = parser.parse_args()
+    if flags.device == "host":
+        compiler = "clang-22" if flags.compiler == "clang" else "gcc"
+        host_speed.print_table(flags.crimp, compiler, flags.optimize, flags.models)
+        return
     toolchain = Toolchain(
         BOARDS[flags.device], ROOT / "build" / "board-objects", flags.compiler
     )

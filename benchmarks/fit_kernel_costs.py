@@ -1,6 +1,6 @@
 """Fits what each loop of each kernel costs, and writes KernelCosts.def.
 
-Arguments: DEVICE MODEL... The models should reach every kernel with many shapes,
+Arguments: CRIMP DEVICE MODEL... The models should reach every kernel with many shapes,
 as the tests' random graphs do. Other devices and kernels keep their costs.
 """
 
@@ -35,15 +35,15 @@ OPENING = """\
 Layer = dict[str, Any]
 
 
-def observe(device: str, model: Path) -> list[Layer]:
+def observe(crimp: str, device: str, model: Path) -> list[Layer]:
     """The layers of a few plans, each with the instructions that it took."""
     toolchain = Toolchain(BOARDS[device], ROOT / "build" / "board-objects")
     layers: list[Layer] = []
     seen = []
-    for goal in ("speed", "size", "ram"):
+    for goal in ("speed", "size", "balanced", "ram"):
         with tempfile.TemporaryDirectory() as folder:
             flags = [f"--device={device}", f"--optimize={goal}", "--json", "--verbose"]
-            command = [str(ROOT / "build" / "bin" / "crimp"), "generate", str(model)]
+            command = [crimp, "generate", str(model)]
             report = json.loads(run(*command, "-o", folder, "--name=model", *flags))
             if (loops := [layer["loops"] for layer in report["layers"]]) in seen:
                 continue
@@ -94,7 +94,10 @@ def fit(layers: list[Layer]) -> dict[str, list[float]]:
         print(
             f"{kernel}: 90% of {len(own)} estimates are {low:.2f} to {high:.2f} of the count"
         )
-    return dict(zip(kernels, costs.reshape(-1, PARTS).tolist(), strict=True))
+    # With fewer layers than loops, a kernel's costs would be a guess.
+    seen, parts = counts.any(axis=2).sum(axis=0), counts.any(axis=0).sum(axis=1)
+    rows = zip(kernels, costs.reshape(-1, PARTS).tolist(), seen >= parts, strict=True)
+    return {kernel: own for kernel, own, is_known in rows if is_known}
 
 
 def write(device: str, fitted: dict[str, list[float]]) -> None:
@@ -117,10 +120,12 @@ def write(device: str, fitted: dict[str, list[float]]) -> None:
 
 
 def main() -> None:
-    device, *models = sys.argv[1:]
+    crimp, device, *models = sys.argv[1:]
     write(
         device,
-        fit([layer for model in models for layer in observe(device, Path(model))]),
+        fit(
+            [layer for model in models for layer in observe(crimp, device, Path(model))]
+        ),
     )
 
 

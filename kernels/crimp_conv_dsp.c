@@ -44,6 +44,7 @@ typedef struct {
    compiler manages. The loop is unrolled for GROUPS of 4 weights, and is entered
    where the rest come out even. The stack holds the bounds, and then that entry. */
 #define MULTIPLY_PAIRS(GROUPS, GROUP_BYTES, WIDEN, FINISH)                     \
+  ".p2align 2\n" /* An assembler takes that for granted in "adr". */           \
   "push {r4-r11, lr}\n"                                                        \
   "ldm r1, {r4-r7}\n"                                                          \
   /* r2 = the groups, but for the first */                                     \

@@ -25,17 +25,15 @@ CRIMP_INLINE int32_t get_pair(const uint32_t *words, uint32_t pair,
   return (int32_t)(high >> (16 - width) | low);
 }
 
+#ifdef CRIMP_DSP
+
 CRIMP_INLINE int32_t add_two_pairs(int32_t sum, const crimp_word *inputs,
                                    int32_t first, int32_t second) {
-#ifdef CRIMP_DSP
   /* Left to itself, a compiler loads them one by one. */
   int32_t a, b;
   __asm__("ldrd %0, %1, %2"
           : "=r"(a), "=r"(b)
           : "m"(*(const int32_t (*)[2])inputs));
-#else
-  const int32_t a = inputs[0], b = inputs[1];
-#endif
   return crimp_add_products(crimp_add_products(sum, a, first), b, second);
 }
 
@@ -48,10 +46,8 @@ CRIMP_INLINE int32_t multiply_row(const uint32_t *words, uint32_t width,
                                   const crimp_word *inputs,
                                   const crimp_word *end) {
   uint32_t mask = BOTH_LANES((1U << width) - 1);
-#ifdef CRIMP_DSP
   /* From a register, the mask can share an instruction with the shift. */
   __asm__("" : "+r"(mask));
-#endif
   int32_t sum = 0;
   CRIMP_ROLLED
   do {
@@ -61,6 +57,8 @@ CRIMP_INLINE int32_t multiply_row(const uint32_t *words, uint32_t width,
   } while (inputs != end);
   return sum;
 }
+
+#endif
 
 CRIMP_INLINE int32_t multiply_any_row(const uint32_t *words, uint32_t width,
                                       const crimp_word *inputs,

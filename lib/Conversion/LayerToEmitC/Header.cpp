@@ -87,7 +87,7 @@ static void printPort(raw_ostream &os, StringRef name, StringRef port,
 }
 
 /// {0} is the name, {1} the same in capitals, and {2} the mark.
-constexpr StringLiteral kOpening =
+constexpr const char *kOpening =
     R"(/* {2} Generate it again rather than edit it.
 
    A model as plain C. To run it:
@@ -120,7 +120,7 @@ extern "C" {{
 #define {1}_OUTPUT_COUNT {6}
 )";
 
-constexpr StringLiteral kFunctions = R"(
+constexpr const char *kFunctions = R"(
 /* Makes the state that of a first run. */
 void {0}_reset(void *state);
 
@@ -128,7 +128,7 @@ void {0}_reset(void *state);
 int {0}_run(void *arena, void *state);
 )";
 
-constexpr StringLiteral kSelfTest = R"(
+constexpr const char *kSelfTest = R"(
 /* Runs the model on noise, and returns 0 if the results are those of TensorFlow
    Lite Micro. It overwrites the arena, and resets the state. */
 int {0}_self_test(void *arena, void *state);
@@ -139,7 +139,7 @@ std::string layer::formatHeader(const Program &program, StringRef name,
   func::FuncOp model = program.model;
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << llvm::formatv(kOpening.data(), name, name.upper(), kGeneratedMark,
+  os << llvm::formatv(kOpening, name, name.upper(), kGeneratedMark,
                       program.getArenaBytes(), 0, model.getNumArguments(),
                       model.getNumResults());
   for (auto [number, input] : llvm::enumerate(model.getArguments()))
@@ -151,9 +151,9 @@ std::string layer::formatHeader(const Program &program, StringRef name,
     printPort(os, name, "output" + std::to_string(number), output,
               model.getResultAttrOfType<DictionaryAttr>(number, kPortAttr),
               program.getOffset(output));
-  os << llvm::formatv(kFunctions.data(), name);
+  os << llvm::formatv(kFunctions, name);
   if (hasSelfTest)
-    os << llvm::formatv(kSelfTest.data(), name);
+    os << llvm::formatv(kSelfTest, name);
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif /* CRIMP_MODEL_" << name
      << "_H */";
   return text;

@@ -36,7 +36,7 @@ static SmallVector<Condition> listConditions(BinaryOp op, double aWeight,
   SmallVector<Condition> conditions;
   for (int a = -128; a < 128; ++a) {
     for (int b = -128; b < 128; ++b) {
-      const int64_t level = function(int8_t(a), int8_t(b));
+      const int64_t level = int64_t{function(int8_t(a), int8_t(b))};
       const double above =
           (a * aWeight) + (b * bWeight) + start - double(level);
       if (level > min && above < close)
