@@ -25,6 +25,8 @@ CASES = {
     0: ["balanced"],
     1: ["ram"],
 }
+# These call every kernel between them, and so serve for the other levels.
+ESSENTIAL = ["digits", "narrow", "small_zoo"]
 # A kernel that only some processors have a use for.
 SPECIAL = {"depthwise_3x3"}
 
@@ -55,6 +57,7 @@ def zoo():
     wide = layers.conv(g, a, 35, kind)
     g.output(wide, layers.dense(g, layers.flatten(g, wide, kind), 7, kind))
     g.output(layers.depthwise(g, a, kind), layers.conv(g, a, 4, kind, groups=2))
+    g.output(layers.depthwise(g, layers.conv(g, a, 20, kind), kind))
     steps = {"strideW": 1, "strideH": 1}
     filters = layers.parameters(g, [1, 5, 2, 18], kind, axis=3)
     options = table("DepthwiseConv2DOptions", depthMultiplier=1, **steps)
@@ -123,7 +126,7 @@ def measured(generated, objects):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("device", BOARDS)
 def test_outputs_are_exact(measured, device, compiler, level):
-    for case in CASES:
+    for case in CASES if level == "-O2" else ESSENTIAL:
         measured(case, device, compiler, level)
 
 
@@ -143,7 +146,7 @@ def test_the_cases_call_every_kernel(generated):
     kernels = {"due", *re.findall(r'(?m)^CRIMP_KERNEL\(\w+, "(\w+)"', of_layers)}
     unused = []
     for device in BOARDS:
-        sources = (generated(case, device)[0] / "model.c" for case in CASES)
+        sources = (generated(case, device)[0] / "model.c" for case in ESSENTIAL)
         text = "".join(source.read_text() for source in sources)
         unused.append(kernels - set(re.findall(r"crimp_(\w+)\(", text)))
         assert unused[-1] <= SPECIAL, device
