@@ -118,8 +118,14 @@ CRIMP_INLINE void crimp_widen(crimp_half *patch, const int8_t *inputs,
 CRIMP_INLINE void crimp_set_inputs(void *place, const int8_t *inputs,
                                    uint32_t count) {
   uint32_t i = 0;
-  for (; i + 16 <= count; i += 16)
+  for (; i + 16 <= count; i += 16) {
+#ifdef CRIMP_AVX2
+    const __m256i wide = crimp_load_widened(inputs + i);
+    memcpy((crimp_half *)place + i, &wide, sizeof wide);
+#else
     crimp_widen((crimp_half *)place + i, inputs + i, 16);
+#endif
+  }
   for (; i < count; i += 4)
     crimp_widen((crimp_half *)place + i, inputs + i, 4);
 }
@@ -157,6 +163,12 @@ CRIMP_INLINE void crimp_fill_patch(const crimp_conv_work *work,
   CRIMP_ROLLED
   for (uint32_t i = 0, end = 2 * work->depth; i != end; i += 8)
     patch[i] = patch[i + 4] = pair;
+#elif defined(CRIMP_VECTOR)
+  const int16_t zero = work->range.input_zero,
+                four[] = {zero, zero, zero, zero};
+  crimp_half *const patch = (crimp_half *)crimp_find_input(work, pixel, 0);
+  for (size_t k = 0, depth = work->depth; k < depth; k += 4)
+    memcpy(patch + k, four, sizeof four);
 #else
   const crimp_conv_work own = *work;
   for (uint32_t k = 0; k < own.depth; ++k)

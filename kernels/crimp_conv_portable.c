@@ -17,6 +17,26 @@ CRIMP_INLINE void multiply_pair(const crimp_half *patches, size_t blocks,
                                 int32_t (*sums)[CRIMP_CHUNK],
                                 uint32_t channel) {
   const size_t length = 16 * blocks;
+#ifdef CRIMP_AVX2
+  crimp_lanes a0 = {0}, a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0,
+              b3 = a0;
+  for (size_t i = 0; i < length; i += 16) {
+    const __m256i both = crimp_load_vector(weights + 2 * i);
+    const __m256i a = _mm256_srai_epi16(_mm256_slli_epi16(both, 8), 8);
+    const __m256i b =
+        _mm256_srai_epi16(fused ? _mm256_sub_epi16(both, a) : both, 8);
+#define PIXEL(n)                                                               \
+  a##n = crimp_add_vector_products(                                            \
+      a##n, a, crimp_load_vector(patches + (n) * length + i)),                 \
+  b##n = crimp_add_vector_products(                                            \
+      b##n, b, crimp_load_vector(patches + (n) * length + i))
+    PIXEL(0), PIXEL(1), PIXEL(2), PIXEL(3);
+  }
+  const __m128i totals[] = {crimp_total_four(a0, b0, a1, b1),
+                            crimp_total_four(a2, b2, a3, b3)};
+  for (size_t pixel = 0; pixel < CRIMP_PIXELS; ++pixel)
+    memcpy(&sums[pixel][channel], (const char *)totals + 8 * pixel, 8);
+#else
   int32_t a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
   for (size_t i = 0; i < length; ++i) {
     int16_t both;
@@ -36,6 +56,7 @@ CRIMP_INLINE void multiply_pair(const crimp_half *patches, size_t blocks,
   sums[1][channel] = a1, sums[1][channel + 1] = b1;
   sums[2][channel] = a2, sums[2][channel + 1] = b2;
   sums[3][channel] = a3, sums[3][channel + 1] = b3;
+#endif
 }
 
 void crimp_multiply_patches(const crimp_conv_work *work, const int8_t *weights,
@@ -53,9 +74,13 @@ void crimp_multiply_patches(const crimp_conv_work *work, const int8_t *weights,
   int32_t sums[CRIMP_PIXELS][CRIMP_CHUNK];
   for (uint32_t first = 0; first < count; first += CRIMP_CHUNK) {
     const uint32_t chunk = crimp_least(count - first, CRIMP_CHUNK);
-    for (uint32_t c = 0; c < chunk; c += 2)
-      multiply_pair(patches, blocks, weights + (first + c) * work->depth,
-                    work->order == CRIMP_FUSED_ORDER ? -1 : 0, sums, c);
+    for (uint32_t c = 0; c < chunk; c += 2) {
+      const int8_t *const pair = weights + (first + c) * work->depth;
+      if (work->order == CRIMP_FUSED_ORDER)
+        multiply_pair(patches, blocks, pair, -1, sums, c);
+      else
+        multiply_pair(patches, blocks, pair, 0, sums, c);
+    }
     for (uint32_t pixel = 0; pixel < pixels; ++pixel)
       crimp_narrow_all(sums[pixel], channels, first, chunk,
                        crimp_rounded_zero(work->range),

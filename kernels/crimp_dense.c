@@ -158,6 +158,20 @@ CRIMP_INLINE void multiply_natural(const int8_t *weights, const int8_t *input,
 #else
   const size_t whole = depth;
 #endif
+#ifdef CRIMP_AVX2
+  crimp_lanes a = {0}, b = a, c = a, d = a;
+  for (size_t i = 0; i < whole; i += 16) {
+    const __m256i x = crimp_load_widened(input + i);
+    a = crimp_add_vector_products(a, x, crimp_load_widened(weights + i));
+    b = crimp_add_vector_products(b, x,
+                                  crimp_load_widened(weights + depth + i));
+    c = crimp_add_vector_products(c, x,
+                                  crimp_load_widened(weights + 2 * depth + i));
+    d = crimp_add_vector_products(d, x,
+                                  crimp_load_widened(weights + 3 * depth + i));
+  }
+  _mm_storeu_si128((__m128i *)(void *)sums, crimp_total_four(a, b, c, d));
+#else
   int32_t a = 0, b = 0, c = 0, d = 0;
   for (size_t i = 0; i < whole; ++i) {
     const int16_t x = input[i];
@@ -167,6 +181,7 @@ CRIMP_INLINE void multiply_natural(const int8_t *weights, const int8_t *input,
     d += x * (int16_t)weights[3 * depth + i];
   }
   sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
+#endif
   for (size_t row = 0; row < 4 && whole != depth; ++row)
     sums[row] += multiply_row(weights + row * depth + whole, input + whole,
                               (uint32_t)(depth - whole));

@@ -205,6 +205,50 @@ CRIMP_INLINE uint32_t compute_blocks(const crimp_depthwise_work *work,
   return end;
 }
 
+#elif defined(CRIMP_AVX2)
+
+/* Computes 16 channels from `c` on, or else 8. */
+CRIMP_INLINE void compute_block(const crimp_depthwise_work *work,
+                                const int8_t *input, int8_t *output, size_t c,
+                                int is_double) {
+  const __m256i offset = _mm256_set1_epi16((int16_t)work->offset);
+  const size_t bytes = is_double ? 16 : 8;
+  crimp_lanes low = {0}, high = {0};
+  for (const crimp_tap *tap = work->taps; tap != work->taps_end; ++tap) {
+    const __m128i *const x = (const __m128i *)(const void *)(input + c +
+                                                             tap->input),
+                         *const w =
+                             (const __m128i *)(const void *)(work->weights + c +
+                                                             tap->weights);
+    /* A product fits 16 bits. */
+    const __m256i products = _mm256_mullo_epi16(
+        _mm256_add_epi16(_mm256_cvtepi8_epi16(is_double ? _mm_loadu_si128(x)
+                                                        : _mm_loadl_epi64(x)),
+                         offset),
+        _mm256_cvtepi8_epi16(is_double ? _mm_loadu_si128(w)
+                                       : _mm_loadl_epi64(w)));
+    low += (crimp_lanes)_mm256_cvtepi16_epi32(_mm256_castsi256_si128(products));
+    high += (crimp_lanes)_mm256_cvtepi16_epi32(
+        _mm256_extracti128_si256(products, 1));
+  }
+  for (size_t i = c; i < c + bytes; i += 8, low = high)
+    crimp_narrow_eight(
+        _mm256_add_epi32((__m256i)low,
+                         crimp_load_vector(work->channels.bias + i)),
+        crimp_load_vector(work->channels.multiplier + i),
+        work->channels.shift + i, work->rounded_zero, output + i);
+}
+
+CRIMP_INLINE uint32_t compute_blocks(const crimp_depthwise_work *work,
+                                     const int8_t *input, int8_t *output) {
+  uint32_t c = 0;
+  for (; c + 16 <= work->count; c += 16)
+    compute_block(work, input, output, c, 1);
+  for (; c + 8 <= work->count; c += 8)
+    compute_block(work, input, output, c, 0);
+  return c;
+}
+
 #elif defined(CRIMP_VECTOR)
 
 CRIMP_INLINE void compute_block(const crimp_depthwise_work *work,

@@ -24,6 +24,10 @@
 #if !defined(CRIMP_DSP) && (defined(__SSE2__) || defined(__ARM_NEON))
 /* Loops then have fixed lengths, which a compiler vectorizes even at -O2. */
 #define CRIMP_VECTOR
+#ifdef __AVX2__
+/* For the few steps that compilers vectorize poorly. */
+#define CRIMP_AVX2
+#endif
 #endif
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef CRIMP_SCALING_H
 #define CRIMP_SCALING_H
 
-#include "crimp_processor.h"
+#include "crimp_avx2.h"
 
 /* a * b / 2^31, with halves rounded up. They must not both be -2^31. */
 CRIMP_INLINE int32_t crimp_high_product(int32_t a, int32_t b) {
@@ -126,12 +126,22 @@ CRIMP_INLINE void crimp_narrow_all(const int32_t *sums,
                                    uint32_t first, uint32_t count,
                                    int32_t rounded_zero, int8_t *output) {
   uint32_t i = 0;
+#ifdef CRIMP_AVX2
+  const crimp_channels own = *channels;
+  for (; i + 8 <= count; i += 8)
+    crimp_narrow_eight(
+        _mm256_add_epi32(crimp_load_vector(sums + i),
+                         crimp_load_vector(own.bias + first + i)),
+        crimp_load_vector(own.multiplier + first + i), own.shift + first + i,
+        rounded_zero, output + i);
+#else
   for (; i + 16 <= count; i += 16)
     crimp_narrow_block(sums + i, channels, first + i, 16, rounded_zero,
                        output + i);
   for (; i + 8 <= count; i += 8)
     crimp_narrow_block(sums + i, channels, first + i, 8, rounded_zero,
                        output + i);
+#endif
   for (; i < count; ++i)
     crimp_narrow_block(sums + i, channels, first + i, 1, rounded_zero,
                        output + i);
