@@ -66,7 +66,7 @@ def solve(
     """Least squares with no cost below zero. Larger layers count for a bit more."""
     weighted = counts / measured[:, None] ** 0.8
     scales = np.maximum(np.linalg.norm(weighted, axis=0), 1e-30)
-    costs, used = np.zeros(counts.shape[1]), weighted.any(axis=0)
+    costs, used = np.zeros(counts.shape[1]), np.asarray(weighted.any(axis=0))
     while True:
         costs[:] = 0
         costs[used] = np.linalg.lstsq(
@@ -91,9 +91,7 @@ def fit(layers: list[Layer]) -> dict[str, list[float]]:
         ratios[layer["kernel"]].append(ratio)
     for kernel, own in sorted(ratios.items()):
         low, high = np.quantile(own, [0.05, 0.95])
-        print(
-            f"{kernel}: 90% of {len(own)} estimates are {low:.2f} to {high:.2f} of the count"
-        )
+        print(f"{kernel}: 90% of {len(own)} are within {low:.2f} to {high:.2f}")
     # With fewer layers than loops, a kernel's costs would be a guess.
     seen, parts = counts.any(axis=2).sum(axis=0), counts.any(axis=0).sum(axis=1)
     rows = zip(kernels, costs.reshape(-1, PARTS).tolist(), seen >= parts, strict=True)

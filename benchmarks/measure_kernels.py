@@ -4,6 +4,7 @@ Run it after any change to kernels/, once utils/bench-boards has run.
 """
 
 import functools
+import operator
 import re
 import tempfile
 from collections.abc import Sequence
@@ -21,7 +22,8 @@ OPENING = """\
 //===- KernelSizes.def - The code and stack of each kernel ------*- C++ -*-===//
 //
 // Written by benchmarks/measure_kernels.py. A row has a file of kernels/, its
-// code at -O2, and its deepest stack with gcc or clang at -O2 or -Os.
+// code at -O2, its deepest stack with gcc or clang at -O2 or -Os, and whether it
+// calls the library.
 //
 //===----------------------------------------------------------------------===//
 
@@ -73,8 +75,10 @@ def count_library(board: Board | None, symbols: frozenset[str]) -> int:
         return count_code(Path(result.name))
 
 
-def measure(board: Board | None, sources: Sequence[Path]) -> list[tuple[int, int]]:
-    """The code and the stack of each source. The last code is the library's."""
+def measure(
+    board: Board | None, sources: Sequence[Path]
+) -> list[tuple[int, int, bool]]:
+    """For each source: code, stack, and whether it needs the last, the library."""
     compilers = [board.gcc, board.clang] if board else [["gcc"], ["clang-22"]]
     if board and board.compiler == "clang":
         compilers.reverse()
@@ -100,8 +104,13 @@ def measure(board: Board | None, sources: Sequence[Path]) -> list[tuple[int, int
         count_library(board, common | symbols) - shared for symbols in needs.values()
     ]
     return [
-        *((a + b, c) for a, b, c in zip(code, own, stacks, strict=True)),
-        (shared, 0),
+        *zip(
+            map(operator.add, code, own),
+            stacks,
+            (bool(common & symbols) for symbols in needs.values()),
+            strict=True,
+        ),
+        (shared, 0, False),
     ]
 
 
@@ -113,9 +122,10 @@ def main() -> None:
     names = [source.stem.removeprefix("crimp_") for source in sources] + ["library"]
     text = OPENING
     for name, *figures in zip(names, *columns, strict=True):
-        code = ", ".join(str(size) for size, _ in figures)
-        stacks = LIBRARY_STACK if name == "library" else [size for _, size in figures]
-        text += f'{{"{name}", {{{code}}}, {{{", ".join(map(str, stacks))}}}}},\n'
+        code, stacks, calls = zip(*figures, strict=True)
+        lists = [code, LIBRARY_STACK if name == "library" else stacks, calls]
+        cells = ("{" + ", ".join(map(str, own)).lower() + "}" for own in lists)
+        text += f'{{"{name}", {", ".join(cells)}}},\n'
     TABLE.write_text(text + "// clang-format on\n")
 
 

@@ -26,8 +26,9 @@
 extern "C" {
 #endif
 
-/* From `first` up to, but without, `end`. */
-typedef struct {
+/* From `first` up to, but without, `end`. Unless it is aligned as a word, gcc
+   gives each one in a model a place on the stack. */
+typedef struct CRIMP_ALIGNED {
   uint16_t first, end;
 } crimp_rows;
 

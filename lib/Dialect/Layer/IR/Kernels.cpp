@@ -21,6 +21,7 @@ struct FileRow {
   llvm::StringLiteral name;
   std::array<int16_t, 5> codeBytes;
   std::array<int16_t, 5> stackBytes;
+  std::array<bool, 5> callsLibrary;
 };
 } // namespace
 
@@ -29,7 +30,7 @@ static constexpr KernelRow kKernels[] = {
 #include "crimp/Dialect/Layer/Internal/Kernels.def"
 };
 
-/// The row called "library" is for what nearly every kernel calls.
+/// The row called "library" is for what many kernels call.
 static constexpr FileRow kFiles[] = {
 #include "KernelSizes.def"
 };
@@ -65,10 +66,14 @@ SmallVector<StringRef> KernelSet::getFiles() const {
 }
 
 int64_t KernelSet::getCodeBytes(Isa isa) const {
-  int64_t bytes = members.any() ? getFile("library").codeBytes[size_t(isa)] : 0;
-  for (StringRef file : getFiles())
-    bytes += getFile(file).codeBytes[size_t(isa)];
-  return bytes;
+  int64_t bytes = 0;
+  bool callsLibrary = false;
+  for (StringRef name : getFiles()) {
+    const FileRow &file = getFile(name);
+    bytes += file.codeBytes[size_t(isa)];
+    callsLibrary |= file.callsLibrary[size_t(isa)];
+  }
+  return bytes + (callsLibrary ? getFile("library").codeBytes[size_t(isa)] : 0);
 }
 
 int64_t KernelSet::getStackBytes(Isa isa, size_t turns) const {
@@ -82,7 +87,7 @@ int64_t KernelSet::getStackBytes(Isa isa, size_t turns) const {
   // The model's own function saves registers and passes arguments. In a loop, a
   // compiler may also keep each layer's addresses at hand.
   const int64_t word = isa == Isa::Vector ? 8 : 4;
-  const int64_t own = word * (24 + (turns > 1 ? 6 * int64_t(turns) : 0));
+  const int64_t own = word * (32 + (turns > 1 ? 6 * int64_t(turns) : 0));
   return own + deepest + getFile("library").stackBytes[size_t(isa)];
 }
 

@@ -10,7 +10,7 @@
 namespace crimp::layer {
 
 /// A share of the time is worth this much of the same share of flash or RAM.
-constexpr double kWorthOfTime = 1.0 / 3;
+constexpr double kWorthOfTime = 0.2;
 
 struct Offer {
   Form form;
