@@ -1,6 +1,11 @@
-"""Real models as generated C: exact on the host, and on emulated boards."""
+"""Real models as generated C: exact on the host, and on emulated boards.
+
+Each test takes one goal for a model, and another than the other tests. With
+CRIMP_EVERY_GOAL=1 it takes all four.
+"""
 
 import functools
+import os
 
 import pytest
 from boards import BOARDS, Toolchain
@@ -41,6 +46,13 @@ MODELS = [
 ]
 TAKEN = [model for model in MODELS if model not in REFUSED]
 INNER_OUTPUTS = 8
+
+
+def plans(turn):
+    """Pairs of a model and a goal."""
+    if os.environ.get("CRIMP_EVERY_GOAL"):
+        return [(model, goal) for model in TAKEN for goal in GOALS]
+    return [(m, GOALS[(n + turn) % len(GOALS)]) for n, m in enumerate(TAKEN)]
 
 
 def read(model):
@@ -99,14 +111,12 @@ def test_refused_for_its_operators(crimp, model):
     assert not (crimp.folder / "c").exists()
 
 
-@pytest.mark.parametrize("goal", GOALS)
-@pytest.mark.parametrize("model", TAKEN)
+@pytest.mark.parametrize(("model", "goal"), plans(0))
 def test_exact_on_the_host(crimp, compiler, model, goal):
     assert_generated_agrees(crimp, compiler, read(model), f"--optimize={goal}")
 
 
-@pytest.mark.parametrize("goal", GOALS)
-@pytest.mark.parametrize("model", TAKEN)
+@pytest.mark.parametrize(("model", "goal"), plans(1))
 def test_scores_are_exact(crimp, compiler, model, goal):
     data = changed(read(model), cut_softmaxes)
     flags = "--device=cortex-m4", f"--optimize={goal}"
@@ -132,9 +142,13 @@ def scores_beside_results(model):
     return data, reference_runs(data, turns=1)
 
 
-@pytest.mark.parametrize("goal", GOALS)
-@pytest.mark.parametrize("device", ["cortex-m4", "cortex-m0"])
-@pytest.mark.parametrize("model", TAKEN)
+@pytest.mark.parametrize(
+    ("model", "goal", "device"),
+    sorted(
+        [(*plan, "cortex-m4") for plan in plans(2)]
+        + [(*plan, "cortex-m0") for plan in plans(3)]
+    ),
+)
 def test_exact_on_a_board(crimp, objects, model, device, goal):
     data, runs = scores_beside_results(model)
     folder, report = generate_for(crimp, data, device, goal)
