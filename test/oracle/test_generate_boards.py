@@ -1,6 +1,7 @@
 """Generated C equals TFLM on emulated boards, however it is compiled."""
 
 import functools
+import os
 import re
 
 import numpy as np
@@ -10,7 +11,7 @@ from boards import BOARDS, Toolchain
 from .support import layers
 from .support.builder import Model, quant, table
 from .support.emulated import assert_board_agrees, assert_report_holds, generate_for
-from .support.generated import reference_runs
+from .support.generated import HostCompiler, assert_generated_agrees, reference_runs
 from .support.paths import DIGITS, ROOT
 from .support.random_graphs import random_graph
 from .support.tools import Tools
@@ -138,6 +139,43 @@ def test_the_report_holds(generated, measured, device, case):
     for compiler in ("gcc", "clang"):
         _, result = measured(case, device, compiler, "-O2")
         assert result.stack <= report["ram"]["stack"], compiler
+
+
+@pytest.mark.parametrize("meant_for", ["generic", "cortex-m4", "cortex-m55"])
+@pytest.mark.parametrize("device", BOARDS)
+def test_code_for_another_device_is_exact(generated, objects, device, meant_for):
+    folder, _ = generated("fast_zoo", meant_for)
+    runs = model_and_runs("fast_zoo")[1]
+    assert_board_agrees(Toolchain(BOARDS[device], objects), folder, runs)
+
+
+@pytest.mark.parametrize("flag", ["-march=native", "-DCRIMP_PORTABLE"])
+def test_other_paths_of_the_host_are_exact(crimp, tmp_path_factory, flag):
+    compiler = HostCompiler(tmp_path_factory.mktemp("kernels"), flag)
+    for case in ("digits", "fast_zoo"):
+        for device in ("generic", "cortex-m4"):
+            data = model_and_runs(case)[0]
+            assert_generated_agrees(crimp, compiler, data, f"--device={device}")
+
+
+@pytest.mark.parametrize(
+    "seed", range(2, 2 + int(os.environ.get("CRIMP_BOARD_GRAPHS", "20")))
+)
+def test_random_graph(crimp, objects, seed):
+    """Most go to the boards that have assembly."""
+    device = [
+        "cortex-m4",
+        "cortex-m55",
+        "cortex-m0",
+        "cortex-m55",
+        "cortex-m4",
+        "rv32imc",
+        "cortex-m4",
+    ][seed % 7]
+    goal = ["balanced", "size", "speed", "ram"][seed % 4]
+    data, runs = model_and_runs(seed)
+    folder, _ = generate_for(crimp, data, device, goal)
+    assert_board_agrees(Toolchain(BOARDS[device], objects), folder, runs)
 
 
 def test_the_cases_call_every_kernel(generated):

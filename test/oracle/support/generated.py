@@ -69,9 +69,9 @@ def _check(command, **options):
 class HostCompiler:
     """Compiles each kernel once, since it is the same in every folder."""
 
-    def __init__(self, cache):
+    def __init__(self, cache, *flags):
         self.cache = cache
-        self.command = [os.environ.get("CC", "cc"), *FLAGS]
+        self.command = [os.environ.get("CC", "cc"), *FLAGS, *flags]
         (cache / "main.c").write_text(MAIN)
 
     def _headers(self, source, seen):
