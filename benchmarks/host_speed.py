@@ -39,7 +39,10 @@ def load_generated(
         0, 64, Interface.read(folder).arena, np.int8
     )
     pointer = arena.ctypes.data_as(ctypes.c_void_p)
-    return lambda: function(pointer, None)
+    state = np.zeros(Interface.read(folder).state, np.int8).ctypes.data_as(
+        ctypes.c_void_p
+    )
+    return lambda: function(pointer, state)
 
 
 def time_once(runner: Runner) -> float:

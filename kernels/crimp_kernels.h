@@ -157,13 +157,53 @@ void crimp_dense_packed(const crimp_dense_layer *layer, const uint32_t *fields,
                         const uint8_t *headers, const int32_t *params,
                         const int8_t *input, int8_t *output, void *scratch);
 
-/* Element by element --------------------------------------------------------
+/* Layers with a state -------------------------------------------------------
  */
 
 /* x * multiplier * 2^(shift - 31), rounded twice as TFLM does. */
 typedef struct {
   int32_t multiplier, shift;
 } crimp_scale;
+
+/* Each filter weighs the input, remembers its last `length` results, and weighs
+   those. An output sums `rank` filters. `features` are as for a dense layer.
+   `params` has what the input's zero point adds to each filter, and the biases.
+ */
+typedef struct {
+  uint32_t batches, inputs, filters, length, rank;
+  crimp_scale to_memory, to_output;
+  int32_t memory_zero;
+  crimp_range range;
+  /* If wide, `times` and `memory` have 16 bits. */
+  uint8_t order, is_wide;
+} crimp_svdf_layer;
+
+void crimp_svdf(const crimp_svdf_layer *layer, const int8_t *features,
+                const int8_t *times, const int32_t *params, int8_t *memory,
+                const int8_t *input, int8_t *output, void *scratch);
+
+/* Both kinds of weights are as for a dense layer, with the rows of the input,
+   forget, cell and output gates. `params` has the biases of both, of which the
+   zero points are part. */
+typedef struct {
+  uint32_t batches, steps, inputs, units;
+  /* For the gates' sums of inputs, and of the last output. */
+  crimp_scale gates[2][4];
+  /* For the three products of gates. */
+  crimp_scale kept, added, shown;
+  /* A unit of the cell is 2^cell_exponent. The limit counts unless negative. */
+  int32_t cell_exponent, cell_limit;
+  crimp_range range;
+  uint8_t orders[2], is_time_major;
+} crimp_lstm_layer;
+
+void crimp_lstm(const crimp_lstm_layer *layer, const int8_t *weights,
+                const int8_t *recurrent_weights, const int32_t *params,
+                int8_t *hidden, int8_t *cell, const int8_t *input,
+                int8_t *output, void *scratch);
+
+/* Element by element --------------------------------------------------------
+ */
 
 /* `count` elements make a row. */
 typedef struct {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from boards import BOARDS, Toolchain
 
-from .support import layers
+from .support import layers, stateful
 from .support.builder import Model, quant, table
 from .support.emulated import assert_board_agrees, assert_report_holds, generate_for
 from .support.generated import HostCompiler, assert_generated_agrees, reference_runs
@@ -23,11 +23,12 @@ CASES = {
     "narrow": ["speed", "--max-flash=22K"],
     "small_zoo": ["size"],
     "fast_zoo": ["speed"],
+    "stateful": ["balanced"],
     0: ["balanced"],
     1: ["ram"],
 }
 # These call every kernel between them, and so serve for the other levels.
-ESSENTIAL = ["digits", "narrow", "small_zoo"]
+ESSENTIAL = ["digits", "narrow", "small_zoo", "stateful"]
 # A kernel that only some processors have a use for.
 SPECIAL = {"depthwise_3x3"}
 
@@ -92,6 +93,8 @@ def zoo():
 def model_and_runs(case):
     named = {"digits": DIGITS.read_bytes, "narrow": narrow_weights}
     named |= {"small_zoo": zoo, "fast_zoo": zoo}
+    parts = stateful.streaming, stateful.lstm, stateful.svdf, stateful.svdf
+    named["stateful"] = lambda: stateful.stateful_model(0, *parts)
     data = named[case]() if case in named else random_graph(case)
     return data, reference_runs(data, turns=1 if case == "digits" else 4)
 

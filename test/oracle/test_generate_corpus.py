@@ -6,6 +6,7 @@ CRIMP_EVERY_GOAL=1 it takes all four.
 
 import functools
 import os
+import re
 
 import pytest
 from boards import BOARDS, Toolchain
@@ -23,10 +24,6 @@ pytestmark = needs_corpus
 GOALS = ["balanced", "size", "speed", "ram"]
 # A model with an operator or a type that generated C lacks, and a word of its error.
 REFUSED = {
-    "bench/dtln": "UNIDIRECTIONAL_SEQUENCE_LSTM",
-    "bench/keyword_8bit": "SVDF",
-    "bench/lstm_int8": "UNIDIRECTIONAL_SEQUENCE_LSTM",
-    "bench/micro_speech_lstm": "UNIDIRECTIONAL_SEQUENCE_LSTM",
     "field/face_landmark_f32": "float32",
     "field/lenet_300_100": "float32",
     "field/lstm_unrolled_f32": "float32",
@@ -36,8 +33,6 @@ REFUSED = {
     "field/sine_f32": "float32",
     "field/speaker_id_16x8": "int16",
     "field/text_class_f32": "GATHER",
-    "field/wake_word_alexa_v2": "VAR_HANDLE",
-    "field/wake_word_okay_computer": "VAR_HANDLE",
 }
 MODELS = [
     f"{folder}/{name}"
@@ -45,6 +40,7 @@ MODELS = [
     for name in paths.corpus_names(folder)
 ]
 TAKEN = [model for model in MODELS if model not in REFUSED]
+STATEFUL = [model for model in TAKEN if re.search("lstm|dtln|keyword|wake", model)]
 INNER_OUTPUTS = 8
 
 
@@ -85,7 +81,8 @@ def show_inner_tensors(root, graph):
     results = [
         op.outputs[0]
         for op in graph.operators
-        if graph.tensors[op.outputs[0]].quantization is not None
+        if len(op.outputs)
+        and graph.tensors[op.outputs[0]].quantization is not None
         and graph.tensors[op.outputs[0]].quantization.scale is not None
         and op.outputs[0] not in graph.outputs
     ]
@@ -121,6 +118,12 @@ def test_scores_are_exact(crimp, compiler, model, goal):
     data = changed(read(model), cut_softmaxes)
     flags = "--device=cortex-m4", f"--optimize={goal}"
     assert_generated_agrees(crimp, compiler, data, *flags)
+
+
+@pytest.mark.parametrize("model", STATEFUL)
+def test_the_state_lasts(crimp, compiler, model):
+    data = changed(read(model), cut_softmaxes)
+    assert_generated_agrees(crimp, compiler, data, "--device=cortex-m4", turns=20)
 
 
 @pytest.mark.parametrize("model", TAKEN)

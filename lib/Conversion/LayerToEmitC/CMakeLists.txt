@@ -5,6 +5,7 @@ add_crimp_library(CrimpLayerToEmitC
   Measure.cpp
   OtherCalls.cpp
   Program.cpp
+  RecurrentCalls.cpp
   SelfTest.cpp
   WeightedCalls.cpp
   LINK CrimpLayerDialect MLIREmitCDialect MLIRPass

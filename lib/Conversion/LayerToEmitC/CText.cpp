@@ -49,6 +49,10 @@ std::string layer::describe(RangeAttr range) {
       .str();
 }
 
+std::string layer::describe(WeightOrder order) {
+  return "CRIMP_" + stringifyWeightOrder(order).upper() + "_ORDER";
+}
+
 std::string layer::describeScale(int32_t multiplier, int32_t shift) {
   return Initializer().add("multiplier", multiplier).add("shift", shift).str();
 }

@@ -26,6 +26,7 @@ private:
 
 std::string describe(AxisAttr axis);
 std::string describe(RangeAttr range);
+std::string describe(WeightOrder order);
 std::string describeScale(int32_t multiplier, int32_t shift);
 
 /// The size of a type such as "int16_t".

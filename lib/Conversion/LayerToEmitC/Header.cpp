@@ -140,8 +140,8 @@ std::string layer::formatHeader(const Program &program, StringRef name,
   std::string text;
   llvm::raw_string_ostream os(text);
   os << llvm::formatv(kOpening, name, name.upper(), kGeneratedMark,
-                      program.getArenaBytes(), 0, model.getNumArguments(),
-                      model.getNumResults());
+                      program.getArenaBytes(), program.states.bytes,
+                      model.getNumArguments(), model.getNumResults());
   for (auto [number, input] : llvm::enumerate(model.getArguments()))
     printPort(os, name, "input" + std::to_string(number), input,
               model.getArgAttrOfType<DictionaryAttr>(number, kPortAttr),

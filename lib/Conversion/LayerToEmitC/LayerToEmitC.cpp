@@ -105,7 +105,9 @@ void SourceBuilder::addStep(const Step &step, Value tick) {
   b.setLoc(op->getLoc());
   addText(llvm::formatv("/* Layer {0}: {1} to {2}. */", getNumber(step),
                         getName(step.form.kernel),
-                        formatShape(getShape(op->getResult(0)))));
+                        isa<StoreOp>(op)
+                            ? "the state"
+                            : formatShape(getShape(op->getResult(0)))));
   for (const Call &call : step.calls) {
     SmallVector<Attribute> arguments;
     auto add = [&](const Twine &text) {
@@ -149,6 +151,8 @@ void SourceBuilder::build(ArrayRef<uint32_t> answers) {
   emitc::IncludeOp::create(b, (name + ".h").str(),
                            /*is_standard_include=*/false);
   emitc::IncludeOp::create(b, "crimp_kernels.h", /*is_standard_include=*/false);
+  if (!program.resets.empty())
+    emitc::IncludeOp::create(b, "string.h", /*is_standard_include=*/true);
   addText("\n#if CRIMP_KERNELS_VERSION != " + Twine(kKernelsVersion) +
           "\n#error \"The kernels are from another release. Generate all this "
           "folder's models again.\"\n#endif");
@@ -163,8 +167,24 @@ void SourceBuilder::build(ArrayRef<uint32_t> answers) {
     for (const Datum *datum : data)
       addDatum(*datum);
   }
-  addFunction("reset", {""}, /*returnsStatus=*/false, [] {});
-  addFunction("run", {program.steps.empty() ? "" : "arena", ""},
+  if (!program.initialValues.empty())
+    addText("\n/* What a reset puts in the state. */");
+  for (const Datum *datum : program.initialValues)
+    addDatum(*datum);
+  const StringRef state = program.resets.empty() ? "" : "state";
+  addFunction("reset", {state}, /*returnsStatus=*/false, [&] {
+    for (const std::string &statement : program.resets)
+      addText(statement);
+  });
+  // A model may only store constants, and return its input.
+  const bool usesArena = llvm::any_of(program.steps, [](const Step &step) {
+    return llvm::any_of(step.calls, [](const Call &call) {
+      return llvm::any_of(call.arguments, [](StringRef text) {
+        return text.starts_with("arena");
+      });
+    });
+  });
+  addFunction("run", {usesArena ? "arena" : "", state},
               /*returnsStatus=*/true, [&] {
                 for (const Stage &stage : program.stages)
                   addStage(stage);

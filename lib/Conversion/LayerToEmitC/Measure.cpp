@@ -89,6 +89,11 @@ FailureOr<MeasuredProgram> crimp::measureProgram(ModuleOp module,
       addCall(Kernel::Noise, 3);
   }
   total.codeBytes += glue.fixed + result.kernels.getCodeBytes(processor);
+  total.codeBytes +=
+      int64_t(program.resets.size()) * (glue.call + (3 * glue.argument));
+  for (const Datum *datum : program.initialValues)
+    total.parameterBytes += datum->flashBytes;
+  total.stateBytes = program.states.bytes;
   total.arenaBytes = program.getArenaBytes();
   total.stackBytes = result.kernels.getStackBytes(processor, mostTurns);
   return result;

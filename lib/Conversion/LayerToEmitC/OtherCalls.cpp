@@ -155,54 +155,62 @@ LogicalResult StepWriter::write(SumOp sum) {
   return addCall(addDescription("crimp_sum_layer", 24, fields.str()), 0);
 }
 
-LogicalResult StepWriter::write(CopyOp copy) {
+void StepWriter::addCopy(Value from, Value to, BlockAttr block, size_t number) {
   const int64_t rows = getMapRows();
-  const int64_t elementBytes = getBytes(copy) / copy.getType().getNumElements();
+  const int64_t elementBytes = getBytes(to) / llvm::product_of(getShape(to));
+  auto inRow = [&](ArrayRef<int64_t> list) {
+    return list.drop_front(stage.isStreamed() ? 2 : 0);
+  };
+  SmallVector<Stride> axes =
+      mergeAxes(inRow(block.getSizes()), inRow(block.getFromStrides()),
+                inRow(block.getToStrides()));
+  if (axes.size() == 1)
+    axes.push_back({1, 0, 0});
+  auto items = llvm::map_to_vector(llvm::drop_begin(axes), [&](Stride axis) {
+    return Initializer()
+        .add("size", axis.size)
+        .add("from_stride", axis.first * elementBytes)
+        .add("to_stride", axis.second * elementBytes)
+        .str();
+  });
+  Initializer fields;
+  fields.add("run", axes[0].size * elementBytes)
+      .add("from", block.getFrom() * elementBytes)
+      .add("to", block.getTo() * elementBytes)
+      .add("input_row", getBytes(from) / rows)
+      .add("output_row", getBytes(to) / rows)
+      .add("input_ring", getRing(from, rows))
+      .add("output_ring", getRing(to, rows))
+      .add("rank", int64_t(items.size()));
+  std::string description = addDescription("crimp_copy_layer", 28, fields.str(),
+                                           "_part" + Twine(number));
+  Datum &list = addDatum(Datum::Role::Description, "_axes" + Twine(number),
+                         "crimp_copy_axis");
+  list.initializer = Initializer::formatList(items);
+  list.length = items.size();
+  list.flashBytes = 12 * *list.length;
+  step.calls.push_back(
+      {Kernel::Copy,
+       {description, list.name, getAddress(from), getAddress(to)},
+       rows});
+}
+
+LogicalResult StepWriter::write(CopyOp copy) {
   if (copy.getFill())
     step.calls.push_back(
         {Kernel::Fill,
          {addDescription("crimp_map", 8, describeMap(copy, getBytes(copy)),
                          "_fill"),
           std::to_string(*copy.getFill()), getAddress(copy)},
-         rows});
-
-  const size_t outer = stage.isStreamed() ? 2 : 0;
+         getMapRows()});
   for (auto [number, input, block] : llvm::enumerate(
-           copy.getInputs(), copy.getBlocks().getAsRange<BlockAttr>())) {
-    auto inRow = [&](ArrayRef<int64_t> list) { return list.drop_front(outer); };
-    SmallVector<Stride> axes =
-        mergeAxes(inRow(block.getSizes()), inRow(block.getFromStrides()),
-                  inRow(block.getToStrides()));
-    if (axes.size() == 1)
-      axes.push_back({1, 0, 0});
-    auto items = llvm::map_to_vector(llvm::drop_begin(axes), [&](Stride axis) {
-      return Initializer()
-          .add("size", axis.size)
-          .add("from_stride", axis.first * elementBytes)
-          .add("to_stride", axis.second * elementBytes)
-          .str();
-    });
-    Initializer fields;
-    fields.add("run", axes[0].size * elementBytes)
-        .add("from", block.getFrom() * elementBytes)
-        .add("to", block.getTo() * elementBytes)
-        .add("input_row", getBytes(input) / rows)
-        .add("output_row", getBytes(copy) / rows)
-        .add("input_ring", getRing(input, rows))
-        .add("output_ring", getRing(copy, rows))
-        .add("rank", int64_t(items.size()));
-    std::string description = addDescription(
-        "crimp_copy_layer", 28, fields.str(), "_part" + Twine(number));
-    Datum &list = addDatum(Datum::Role::Description, "_axes" + Twine(number),
-                           "crimp_copy_axis");
-    list.initializer = Initializer::formatList(items);
-    list.length = items.size();
-    list.flashBytes = 12 * *list.length;
-    step.calls.push_back(
-        {Kernel::Copy,
-         {description, list.name, getAddress(input), getAddress(copy)},
-         rows});
-  }
+           copy.getInputs(), copy.getBlocks().getAsRange<BlockAttr>()))
+    addCopy(input, copy, block, number);
+  return success();
+}
+
+LogicalResult StepWriter::write(StoreOp store) {
+  addCopy(store.getInput(), store.getState(), store.getBlock(), 0);
   return success();
 }
 

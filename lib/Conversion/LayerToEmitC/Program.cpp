@@ -4,6 +4,7 @@
 
 #include "CText.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir;
@@ -23,7 +24,8 @@ static LogicalResult requirePlaces(func::FuncOp model,
   for (Value output : model.front().getTerminator()->getOperands())
     if (Operation *writer = getStorage(output).getDefiningOp();
         writer && !isStep(writer))
-      return model.emitOpError("returns a constant; run layer-legalize");
+      return model.emitOpError(
+          "returns a constant or a state; run layer-legalize");
   return success();
 }
 
@@ -45,7 +47,30 @@ FailureOr<std::unique_ptr<Program>> Program::build(ModuleOp module) {
         return failure();
     }
   }
+  program->addResets();
   return program;
+}
+
+void Program::addResets() {
+  for (auto [state, offset] : states.offsets) {
+    ArrayRef<int8_t> initial = state.getDefiningOp<StateOp>().getInitial();
+    if (initial.size() == 1) {
+      resets.push_back(llvm::formatv("memset(state + {0}, {1}, {2});", offset,
+                                     int(initial.front()), getBytes(state)));
+      continue;
+    }
+    const auto size = int64_t(initial.size());
+    initialValues.push_back(&data.emplace_back(
+        Datum{Datum::Role::Parameters,
+              "initial" + std::to_string(initialValues.size()),
+              "int8_t",
+              "",
+              {initial.begin(), initial.end()},
+              size,
+              size}));
+    resets.push_back(llvm::formatv("memcpy(state + {0}, {1}, {2});", offset,
+                                   initialValues.back()->name, size));
+  }
 }
 
 int64_t Program::getOffset(Value tensor) const {
@@ -65,14 +90,16 @@ int64_t Program::getArenaBytes() const {
 LogicalResult StepWriter::run() {
   for (Value operand : getActivations(op))
     if (Operation *writer = getStorage(operand).getDefiningOp();
-        writer && !isStep(writer) && !buffers.getBytes(getStorage(operand)))
+        writer && !isStep(writer) && !isa<StateOp>(writer) &&
+        !buffers.getBytes(getStorage(operand)))
       return op->emitOpError("expected inputs that are computed or constant");
   if (getScratchBytes(op, step.form) != 0 &&
       !op->hasAttrOfType<IntegerAttr>(kScratchAttr))
     return op->emitOpError("has no scratch; run layer-place");
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<ConvOp, PoolOp, BinaryOp, LookupOp, ConvertOp, SoftmaxOp, SumOp,
-            CopyOp, ResizeOp>([&](auto layer) { return write(layer); });
+            CopyOp, ResizeOp, StoreOp, SvdfOp, LstmOp>(
+          [&](auto layer) { return write(layer); });
 }
 
 Datum &StepWriter::addDatum(Datum::Role role, const Twine &suffix,
@@ -123,6 +150,9 @@ std::string StepWriter::getAddress(Value tensor) {
           buffers.getBytes(getStorage(tensor)))
     return addArray(Datum::Role::Weights, "_constant" + Twine(step.data.size()),
                     "int8_t", *bytes);
+  if (const auto *state = program.states.offsets.find(getStorage(tensor));
+      state != program.states.offsets.end())
+    return "state + " + std::to_string(state->second);
   return "arena + " + std::to_string(program.getOffset(tensor));
 }
 

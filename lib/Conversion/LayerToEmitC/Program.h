@@ -55,13 +55,20 @@ public:
 
   mlir::func::FuncOp model;
   Graph graph;
+  StateLayout states;
+  /// The statements that reset them, and the arrays that those read.
+  std::vector<std::string> resets;
+  llvm::SmallVector<const Datum *> initialValues;
   std::vector<Stage> stages;
   std::vector<Step> steps;
 
-  explicit Program(mlir::func::FuncOp model) : model(model), graph(model) {}
+  explicit Program(mlir::func::FuncOp model)
+      : model(model), graph(model), states(model) {}
 
 private:
   friend class StepWriter;
+
+  void addResets();
 
   std::deque<Datum> data;
   /// By the hash of their bytes.
@@ -113,6 +120,16 @@ private:
   mlir::LogicalResult write(SumOp sum);
   mlir::LogicalResult write(CopyOp copy);
   mlir::LogicalResult write(ResizeOp resize);
+  void addCopy(mlir::Value from, mlir::Value to, BlockAttr block,
+               size_t number);
+  mlir::LogicalResult write(StoreOp store);
+  mlir::LogicalResult write(SvdfOp svdf);
+  mlir::LogicalResult write(LstmOp lstm);
+  /// Appends to `biases` what `zero` adds to each row's sum, with any `own`.
+  std::pair<std::string, WeightOrder>
+  addMatrix(mlir::Value matrix, llvm::StringRef suffix, int64_t zero,
+            llvm::ArrayRef<int32_t> own,
+            llvm::SmallVectorImpl<int32_t> &biases);
   /// Adds the addresses of the step's inputs and result to `arguments`.
   mlir::LogicalResult addCall(llvm::ArrayRef<std::string> arguments,
                               int64_t rows);

@@ -64,10 +64,6 @@ static std::vector<uint8_t> packChannels(ConvOp conv, Kernel kernel) {
   return bytes;
 }
 
-static std::string nameOrder(WeightOrder order) {
-  return "CRIMP_" + stringifyWeightOrder(order).upper() + "_ORDER";
-}
-
 LogicalResult StepWriter::addWeights(ConvOp conv, Call &call,
                                      unsigned &rootWidth) {
   const bool isHuffman =
@@ -141,7 +137,7 @@ std::string StepWriter::describeDense(ConvOp conv, unsigned rootWidth,
   } else {
     fields.add("form", "CRIMP_PER_CHANNEL");
   }
-  fields.add("order", nameOrder(step.form.order));
+  fields.add("order", describe(step.form.order));
   if (rootWidth)
     fields.add("root_width", rootWidth);
   return fields.str();
@@ -174,7 +170,7 @@ LogicalResult StepWriter::write(ConvOp conv) {
                            .str());
   } else if (kernel == Kernel::Conv || kernel == Kernel::ConvHuffman) {
     Initializer fields;
-    fields.add("window", getWindow()).add("order", nameOrder(step.form.order));
+    fields.add("window", getWindow()).add("order", describe(step.form.order));
     if (rootWidth && (step.form.tile == 0 || step.form.tile % 2 != 0))
       return conv.emitOpError("expected an even 'tile'");
     if (rootWidth)

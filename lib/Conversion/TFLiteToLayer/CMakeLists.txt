@@ -4,7 +4,9 @@ add_crimp_library(CrimpTFLiteToLayer
   Images.cpp
   Movement.cpp
   Operator.cpp
+  Recurrent.cpp
   Reductions.cpp
   TFLiteToLayer.cpp
+  Variables.cpp
   LINK CrimpLayerDialect CrimpTFLiteDialect MLIRPass
 )

@@ -10,6 +10,8 @@
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
 #include "mlir/IR/Builders.h"
 
+#include <map>
+
 namespace crimp::tfl {
 
 using Integers = llvm::SmallVector<int64_t>;
@@ -35,6 +37,15 @@ public:
   mlir::OpBuilder builder;
   BufferTable buffers;
   llvm::DenseMap<mlir::Value, mlir::Value> values;
+
+  struct Variable {
+    /// Null until an operator of the main graph needs it.
+    mlir::Value state;
+    /// What CALL_ONCE has assigned, if anything.
+    std::optional<llvm::ArrayRef<uint8_t>> initial;
+  };
+  /// By container and name.
+  std::map<std::pair<llvm::StringRef, llvm::StringRef>, Variable> variables;
 };
 
 /// Such as "has float32 tensors".
@@ -141,6 +152,12 @@ void lowerDequantize(Operator &op);
 
 void lowerSoftmax(Operator &op);
 void lowerSum(Operator &op);
+
+void lowerCallOnce(Operator &op);
+void lowerReadVariable(Operator &op);
+void lowerAssignVariable(Operator &op);
+void lowerSvdf(Operator &op);
+void lowerLstm(Operator &op);
 
 void lowerReshape(Operator &op);
 void lowerPad(Operator &op);

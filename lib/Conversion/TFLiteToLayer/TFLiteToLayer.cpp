@@ -68,7 +68,9 @@ private:
 // clang-format off
 constexpr Rule kRules[] = {
     {"ADD", lowerAdd, "AddOptions", Types::Int8, 2, 2, 2},
+    {"ASSIGN_VARIABLE", lowerAssignVariable, "", Types::Any, 2, 2, 1, 1, 0},
     {"AVERAGE_POOL_2D", lowerPool, "Pool2DOptions", Types::Int8, 1, 1},
+    {"CALL_ONCE", lowerCallOnce, "CallOnceOptions", Types::Any, 0, 0, 0, 0, 0},
     {"CONCATENATION", lowerJoin, "ConcatenationOptions", Types::Alike, 1, kMany, kMany},
     {"CONV_2D", lowerConvolution, "Conv2DOptions", Types::Int8, 2, 3},
     {"DEPTHWISE_CONV_2D", lowerConvolution, "DepthwiseConv2DOptions", Types::Int8, 2, 3},
@@ -89,6 +91,7 @@ constexpr Rule kRules[] = {
     {"PADV2", lowerPad, "", Types::Alike, 2, 3},
     {"PRELU", lowerPrelu, "", Types::Int8, 2, 2, 2},
     {"QUANTIZE", lowerQuantize, "", Types::Any, 1, 1},
+    {"READ_VARIABLE", lowerReadVariable, "", Types::Any, 1, 1, 0},
     {"RELU", lowerRelu, "", Types::Int8, 1, 1},
     {"RELU6", lowerRelu6, "", Types::Int8, 1, 1},
     {"RESHAPE", lowerReshape, "", Types::Alike, 1, 2},
@@ -102,8 +105,10 @@ constexpr Rule kRules[] = {
     {"STRIDED_SLICE", lowerStridedSlice, "StridedSliceOptions", Types::Alike, 4, 4},
     {"SUB", lowerAdd, "SubOptions", Types::Int8, 2, 2, 2},
     {"SUM", lowerSum, "", Types::Int8, 2, 2},
+    {"SVDF", lowerSvdf, "SVDFOptions", Types::Int8, 5, 5},
     {"TANH", lowerSigmoid, "", Types::Int8, 1, 1},
     {"TRANSPOSE", lowerTranspose, "", Types::Alike, 2, 2},
+    {"UNIDIRECTIONAL_SEQUENCE_LSTM", lowerLstm, "UnidirectionalSequenceLSTMOptions", Types::Int8, 24, 24},
     {"UNPACK", lowerUnpack, "UnpackOptions", Types::Alike, 1, 1, 1, 0, kMany},
 };
 // clang-format on
@@ -176,7 +181,8 @@ static bool checkOperands(Operator &op, const Rule &rule) {
   const size_t inputs = op.source.getInputs().size(),
                outputs = op.source.getNumResults();
   if (!op.expect(inputs >= rule.leastInputs && inputs <= rule.mostInputs &&
-                     outputs >= 1 && outputs <= rule.mostOutputs,
+                     outputs >= std::min(rule.mostOutputs, 1U) &&
+                     outputs <= rule.mostOutputs,
                  "has the wrong number of inputs or outputs"))
     return false;
   SmallVector<Value> tensors(rule.getData(op.source));
@@ -291,7 +297,7 @@ static void eraseAllBut(func::FuncOp model, ModuleOp module) {
   DenseSet<StringRef> used;
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(model.front()))) {
-    if (op.use_empty() && !isa<func::ReturnOp>(op))
+    if (op.use_empty() && !isa<func::ReturnOp, layer::StoreOp>(op))
       op.erase();
     else if (auto constant = dyn_cast<ConstantOp>(op))
       used.insert(constant.getBuffer());

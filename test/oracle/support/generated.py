@@ -39,7 +39,9 @@ int main(void) {
   const size_t *const outputs = layout + 4 + 2 * layout[2];
   unsigned char *arena = allocate(layout[0]), *state = allocate(layout[1]);
   m_reset(state);
-  while (getchar() != EOF) {
+  for (int mark; (mark = getchar()) != EOF;) {
+    if (mark == 'r')
+      m_reset(state);
     for (size_t i = 0; i < layout[0]; ++i)
       arena[i] = (unsigned char)rand();
     for (const size_t *port = layout + 4; port != outputs; port += 2)
@@ -92,7 +94,10 @@ class HostCompiler:
         return path
 
     def build(self, folder, inputs, outputs):
-        """A program that reads a byte and the inputs, and writes the outputs."""
+        """A program that reads a byte and the inputs, and writes the outputs.
+
+        If that byte is an "r", it resets the state first.
+        """
         ports = [f"INPUT{n}" for n in range(inputs)]
         ports += [f"OUTPUT{n}" for n in range(outputs)]
         places = ", ".join(f"M_{port}_OFFSET, M_{port}_BYTES" for port in ports)
@@ -147,13 +152,18 @@ def reference_runs(data, turns=4):
     return isolated(_run_tflm, data, turns)[0]
 
 
-def assert_generated_agrees(crimp, compiler, data, *flags):
-    """Generates C for a model, and compares each output with TFLM's."""
-    runs = reference_runs(data)
+def assert_generated_agrees(crimp, compiler, data, *flags, turns=4):
+    """Generates C for a model, and compares each output with TFLM's.
+
+    A model with a state runs it all a second time, after a reset.
+    """
+    runs = reference_runs(data, turns)
     folder = crimp.path("")
     crimp.run("generate", crimp.file(data), "-o", folder, f"--name={NAME}", *flags)
     program = compiler.build(folder, *map(len, runs[0]))
     fed = b"".join(b"." + b"".join(x.tobytes() for x in run[0]) for run in runs)
+    if "M_STATE_BYTES 0\n" not in (folder / f"{NAME}.h").read_text():
+        fed, runs = fed + b"r" + fed[1:], runs * 2
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
     rest = _check([program], input=fed, env=environment, timeout=600)
     program.unlink()

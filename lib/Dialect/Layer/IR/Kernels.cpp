@@ -103,6 +103,9 @@ Kernel layer::getKernel(Operation *step) {
       .Case([](BinaryOp op) {
         return *findKernel(stringifyBinaryKind(op.getKind()));
       })
+      .Case([](StoreOp) { return Kernel::Copy; })
+      .Case([](SvdfOp) { return Kernel::Svdf; })
+      .Case([](LstmOp) { return Kernel::Lstm; })
       .Case([](LookupOp) { return Kernel::Lookup; })
       .Case([](ConvertOp op) {
         if (op.getType().getElementType().isF32())
@@ -162,6 +165,14 @@ Kernel layer::choosePlainKernel(ConvOp op, ArrayRef<uint8_t> weights, Isa isa) {
 }
 
 int64_t layer::getScratchBytes(Operation *step, const Form &form) {
+  auto inWords = [](Value tensor) {
+    return int64_t(llvm::alignTo(getShape(tensor).back(), 4));
+  };
+  if (auto svdf = dyn_cast<SvdfOp>(step))
+    return inWords(svdf.getInput()) + (4 * getShape(svdf.getFeatures())[0]);
+  if (auto lstm = dyn_cast<LstmOp>(step))
+    return std::max(inWords(lstm.getInput()), inWords(lstm)) +
+           (24 * getShape(lstm).back());
   auto op = dyn_cast<ConvOp>(step);
   if (!op)
     return 0;
@@ -194,5 +205,5 @@ int64_t layer::getScratchBytes(Operation *step, const Form &form) {
 bool layer::writesInOrder(Operation *step, const Form &form) {
   if (auto op = dyn_cast<ConvOp>(step))
     return form.tile == 0 || form.tile >= op.getChannels();
-  return !isa<CopyOp>(step);
+  return !isa<CopyOp, SvdfOp, LstmOp>(step);
 }

@@ -136,12 +136,21 @@ Value layer::getStorage(Value tensor) {
 }
 
 bool layer::isStep(Operation *op) {
-  return isa_and_present<LayerDialect>(op->getDialect()) && !isa<ReshapeOp>(op);
+  return isa_and_present<LayerDialect>(op->getDialect()) &&
+         !isa<ReshapeOp, StateOp>(op);
 }
 
 OperandRange layer::getActivations(Operation *step) {
-  return isa<ConvOp>(step) ? step->getOperands().take_front()
-                           : step->getOperands();
+  return isa<ConvOp, StoreOp, SvdfOp, LstmOp>(step)
+             ? step->getOperands().take_front()
+             : step->getOperands();
+}
+
+StateLayout::StateLayout(func::FuncOp model) {
+  // Kernels read whole words.
+  for (StateOp state : model.getOps<StateOp>())
+    offsets[state] = std::exchange(
+        bytes, bytes + int64_t(llvm::alignTo(getBytes(state), 4)));
 }
 
 func::FuncOp layer::requireModel(ModuleOp module) {

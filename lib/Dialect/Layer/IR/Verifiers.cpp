@@ -197,6 +197,79 @@ LogicalResult ResizeOp::verify() {
   return success();
 }
 
+LogicalResult StateOp::verify() {
+  if (getBytes(*this) == 0 || (getInitial().size() != 1 &&
+                               int64_t(getInitial().size()) != getBytes(*this)))
+    return emitOpError("expected one initial byte, or all of them");
+  return success();
+}
+
+static LogicalResult verifyOperandKinds(Operation *op, ValueRange weights,
+                                        ValueRange states) {
+  auto isConstant = [](Value tensor) {
+    return isa_and_present<ConstantOp>(tensor.getDefiningOp()) &&
+           getShape(tensor).size() == 2 && getBytes(tensor) != 0;
+  };
+  auto isState = [](Value tensor) {
+    return isa_and_present<StateOp>(tensor.getDefiningOp());
+  };
+  if (!llvm::all_of(weights, isConstant) || !llvm::all_of(states, isState))
+    return op->emitOpError("expected constant matrices as weights, and "
+                           "'layer.state' as what it changes");
+  return success();
+}
+
+LogicalResult StoreOp::verify() {
+  BlockAttr block = getBlock();
+  if (getInput().getType().getElementType() !=
+          getState().getType().getElementType() ||
+      getBytes(*this) != 0 ||
+      !staysInside(getInput(), block.getSizes(), block.getFrom(),
+                   block.getFromStrides()) ||
+      !staysInside(getState(), block.getSizes(), block.getTo(),
+                   block.getToStrides()))
+    return emitOpError()
+           << "expected a block that fits both tensors, and an empty result";
+  return verifyOperandKinds(*this, {}, getState());
+}
+
+LogicalResult SvdfOp::verify() {
+  if (failed(
+          verifyOperandKinds(*this, {getFeatures(), getTimes()}, getMemory())))
+    return failure();
+  ArrayRef<int64_t> in = getShape(getInput()), times = getShape(getTimes());
+  const auto units = int64_t(getBias().size());
+  if (in.size() != 2 || getShape(getFeatures()) != ArrayRef{times[0], in[1]} ||
+      units == 0 || times[0] % units != 0 ||
+      getShape(*this) != ArrayRef{in[0], units} ||
+      getMemory().getType() !=
+          getTimes().getType().clone({in[0], times[0] * times[1]}))
+    return emitOpError(
+        "expected shapes that agree, and a memory of the type of 'times'");
+  return verifyScales(*this, getMultipliers(), getShifts());
+}
+
+LogicalResult LstmOp::verify() {
+  if (failed(verifyOperandKinds(*this, {getWeights(), getRecurrentWeights()},
+                                {getHidden(), getCell()})))
+    return failure();
+  ArrayRef<int64_t> in = getShape(getInput());
+  const int64_t units = getShape(getRecurrentWeights())[1];
+  if (in.size() != 3 || getShape(*this) != ArrayRef{in[0], in[1], units} ||
+      getShape(getWeights()) != ArrayRef{4 * units, in[2]} ||
+      getShape(getRecurrentWeights())[0] != 4 * units ||
+      int64_t(getBias().size()) != 4 * units ||
+      getBytes(getHidden()) != in[getTimeMajor() ? 1 : 0] * units ||
+      getBytes(getCell()) != 2 * getBytes(getHidden()))
+    return emitOpError("expected shapes that agree");
+  if (getCellExponent() < kLeastCellExponent ||
+      getCellExponent() > kLargestCellExponent)
+    return emitOpError() << "expected a 'cell_exponent' from "
+                         << kLeastCellExponent << " to "
+                         << kLargestCellExponent;
+  return verifyScales(*this, getMultipliers(), getShifts());
+}
+
 LogicalResult ReshapeOp::verify() {
   if (getInput().getType().getElementType() != getType().getElementType() ||
       getInput().getType().getNumElements() != getType().getNumElements())

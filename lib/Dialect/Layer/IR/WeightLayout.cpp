@@ -42,56 +42,71 @@ static void fuse(MutableArrayRef<uint8_t> pairs) {
     pairs[i + 1] -= pairs[i] >> 7;
 }
 
+/// Moves weight `k` of each channel to its `place` among `size` bytes.
+template <typename Place>
+static std::vector<uint8_t> scatter(ArrayRef<uint8_t> weights, size_t depth,
+                                    size_t size, Place place) {
+  std::vector<uint8_t> bytes(size);
+  for (size_t channel = 0; channel < weights.size() / depth; ++channel)
+    for (size_t k = 0; k < depth; ++k)
+      bytes[place(channel, k)] = weights[(channel * depth) + k];
+  return bytes;
+}
+
+LaidOutWeights layer::layOutMatrix(ArrayRef<uint8_t> weights, size_t channels,
+                                   Isa isa) {
+  const size_t depth = weights.size() / channels;
+  const size_t padded = llvm::alignTo(depth, 4);
+  const bool isFused =
+      isa == Isa::Dsp && canFuse(weights, depth, /*inParts=*/true);
+  const size_t fusedRows = isFused ? channels / 4 * 4 : 0;
+  std::vector<uint8_t> bytes =
+      scatter(weights, depth, channels * padded, [&](size_t channel, size_t k) {
+        if (channel >= fusedRows)
+          return (channel * padded) + k;
+        k = swapMiddles(k);
+        return (channel / 4 * 4 * padded) + (k / 2 * 8) +
+               (channel % 4 / 2 * 4) + (k % 2 * 2) + (channel % 2);
+      });
+  fuse(MutableArrayRef(bytes).take_front(fusedRows * padded));
+  return {int64_t(channels), std::move(bytes),
+          isFused ? WeightOrder::Fused : WeightOrder::Natural};
+}
+
+static LaidOutWeights layOutPairs(ArrayRef<uint8_t> weights, size_t depth,
+                                  Isa isa) {
+  const size_t pairs = llvm::divideCeil(weights.size() / depth, 2);
+  const size_t padded = llvm::alignTo(depth, 4);
+  std::vector<uint8_t> bytes = scatter(
+      weights, depth, 2 * pairs * padded, [&](size_t channel, size_t k) {
+        return (channel / 2 * 2 * padded) +
+               (2 * (isa == Isa::Dsp ? swapMiddles(k) : k)) + (channel % 2);
+      });
+  WeightOrder order = isa == Isa::Dsp ? WeightOrder::Dsp : WeightOrder::Natural;
+  if (isa == Isa::Dsp && depth >= kLeastFusedDepth &&
+      canFuse(weights, depth, /*inParts=*/false)) {
+    order = WeightOrder::Fused;
+    fuse(bytes);
+  }
+  return {int64_t(pairs), std::move(bytes), order};
+}
+
 LaidOutWeights layer::layOutWeights(ConvOp op, ArrayRef<uint8_t> weights,
                                     Kernel kernel, Isa isa) {
   const size_t channels = op.getChannels();
   const size_t depth = op.getDepth();
-  const size_t padded = llvm::alignTo(depth, 4);
-  WeightOrder order = WeightOrder::Natural;
-  auto scatter = [&](size_t rows, size_t size, size_t fusedBytes, auto place) {
-    LaidOutWeights result{int64_t(rows), std::vector<uint8_t>(size), order};
-    for (size_t channel = 0; channel < channels; ++channel)
-      for (size_t k = 0; k < depth; ++k)
-        result.bytes[place(channel, k)] = weights[(channel * depth) + k];
-    if (order == WeightOrder::Fused)
-      fuse(MutableArrayRef(result.bytes).take_front(fusedBytes));
-    return result;
-  };
-
   switch (kernel) {
   case Kernel::Conv:
-  case Kernel::ConvHuffman: {
-    if (isa == Isa::Dsp)
-      order = depth >= kLeastFusedDepth &&
-                      canFuse(weights, depth, /*inParts=*/false)
-                  ? WeightOrder::Fused
-                  : WeightOrder::Dsp;
-    const size_t size = llvm::alignTo(channels, 2) * padded;
-    return scatter(llvm::divideCeil(channels, 2), size, size,
-                   [&](size_t channel, size_t k) {
-                     return (channel / 2 * 2 * padded) +
-                            (2 * (isa == Isa::Dsp ? swapMiddles(k) : k)) +
-                            (channel % 2);
-                   });
-  }
+  case Kernel::ConvHuffman:
+    return layOutPairs(weights, depth, isa);
   case Kernel::Dense:
-  case Kernel::DenseHuffman: {
-    const size_t fours = channels / 4 * 4;
-    if (isa == Isa::Dsp && canFuse(weights, depth, /*inParts=*/true))
-      order = WeightOrder::Fused;
-    return scatter(channels, channels * padded, fours * padded,
-                   [&](size_t channel, size_t k) {
-                     if (order == WeightOrder::Natural || channel >= fours)
-                       return (channel * padded) + k;
-                     k = swapMiddles(k);
-                     return (channel / 4 * 4 * padded) + (k / 2 * 8) +
-                            (channel % 4 / 2 * 4) + (k % 2 * 2) + (channel % 2);
-                   });
-  }
+  case Kernel::DenseHuffman:
+    return layOutMatrix(weights, channels, isa);
   case Kernel::Depthwise:
-    return scatter(depth, depth * channels, 0, [&](size_t channel, size_t tap) {
-      return (tap * channels) + channel;
-    });
+    return {int64_t(depth), scatter(weights, depth, weights.size(),
+                                    [&](size_t channel, size_t tap) {
+                                      return (tap * channels) + channel;
+                                    })};
   case Kernel::Depthwise3x3: {
     LaidOutWeights result{int64_t(llvm::divideCeil(channels, 16)), {}};
     for (size_t first = 0; first < channels; first += 16)

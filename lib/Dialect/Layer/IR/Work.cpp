@@ -199,24 +199,40 @@ static Works countWeighted(ConvOp op, const Form &form, Isa isa) {
   return work;
 }
 
+static Work countBlock(BlockAttr block, Value input, int64_t rows) {
+  const int64_t elementBytes =
+      getBytes(input) / llvm::product_of(getShape(input));
+  SmallVector<Stride> axes =
+      mergeAxes(block.getSizes(), block.getFromStrides(), block.getToStrides());
+  const int64_t elements = llvm::product_of(block.getSizes().asArrayRef());
+  const int64_t runs = elements / axes[0].size;
+  const int64_t blocks = axes.size() > 1 ? runs / axes[1].size : 1;
+  const bool isBytewise = axes[0].size * elementBytes == 1;
+  return {Kernel::Copy, count(rows, blocks * axes.size(), isBytewise ? 0 : runs,
+                              isBytewise ? 0 : elements * elementBytes,
+                              isBytewise ? elements : 0)};
+}
+
 static Works countCopy(CopyOp op, int64_t rows) {
   Works work;
-  const int64_t elementBytes = getBytes(op) / op.getType().getNumElements();
   if (op.getFill())
     work.push_back({Kernel::Fill, count(rows, getBytes(op))});
-  for (auto block : op.getBlocks().getAsRange<BlockAttr>()) {
-    SmallVector<Stride> axes = mergeAxes(
-        block.getSizes(), block.getFromStrides(), block.getToStrides());
-    const int64_t elements = llvm::product_of(block.getSizes().asArrayRef());
-    const int64_t runs = elements / axes[0].size;
-    const int64_t blocks = axes.size() > 1 ? runs / axes[1].size : 1;
-    const bool isBytewise = axes[0].size * elementBytes == 1;
-    work.push_back(
-        {Kernel::Copy, count(rows, blocks * axes.size(), isBytewise ? 0 : runs,
-                             isBytewise ? 0 : elements * elementBytes,
-                             isBytewise ? elements : 0)});
-  }
+  for (auto [input, block] :
+       llvm::zip_equal(op.getInputs(), op.getBlocks().getAsRange<BlockAttr>()))
+    work.push_back(countBlock(block, input, rows));
   return work;
+}
+
+/// These kernels multiply each of `matrices` by a vector, `times` over.
+static Works countRecurrent(Kernel kernel, int64_t times, ValueRange matrices,
+                            int64_t results, int64_t taps, Isa isa) {
+  int64_t inputs = 0, steps = 0;
+  for (ArrayRef<int64_t> shape : llvm::map_range(matrices, getShape)) {
+    inputs += shape[1];
+    steps += divideCeil(shape[0], 4) * divideCeil(shape[1], getLanes(isa));
+  }
+  return {{kernel, count(times, times * inputs, times * steps, times * results,
+                         times * taps)}};
 }
 
 SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
@@ -227,6 +243,20 @@ SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
       llvm::TypeSwitch<Operation *, Works>(step)
           .Case([&](ConvOp op) { return countWeighted(op, form, processor); })
           .Case([&](CopyOp op) { return countCopy(op, rows); })
+          .Case([&](StoreOp op) -> Works {
+            return {countBlock(op.getBlock(), op.getInput(), 1)};
+          })
+          .Case([&](SvdfOp op) {
+            return countRecurrent(form.kernel, getShape(op)[0],
+                                  op.getFeatures(), getShape(op.getTimes())[0],
+                                  op.getTimes().getType().getNumElements(),
+                                  processor);
+          })
+          .Case([&](LstmOp op) {
+            return countRecurrent(form.kernel, elements / getShape(op)[2],
+                                  {op.getWeights(), op.getRecurrentWeights()},
+                                  getShape(op)[2], 0, processor);
+          })
           .Case([&](PoolOp op) -> Works {
             const Windows all(op);
             const int64_t lanes = op.getAverage() ? 4 : getLanes(processor);

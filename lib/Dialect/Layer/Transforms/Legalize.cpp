@@ -50,7 +50,8 @@ static void copyConstants(Operation *op) {
   OpBuilder builder(op);
   for (OpOperand &operand :
        op->getOpOperands().take_front(getActivations(op).size()))
-    if (getStorage(operand.get()).getDefiningOp<ConstantOp>())
+    if (isa_and_present<ConstantOp, StateOp>(
+            getStorage(operand.get()).getDefiningOp()))
       operand.set(broadcast(builder, op->getLoc(), operand.get(),
                             getShape(operand.get())));
 }
@@ -66,7 +67,8 @@ struct Legalize : crimp::layer::impl::LegalizePassBase<Legalize> {
         repeatChannels(conv);
       if (auto binary = dyn_cast<BinaryOp>(op))
         simplifyBroadcast(binary);
-      else if (isa<func::ReturnOp>(op) || (isStep(&op) && !isa<CopyOp>(op)))
+      else if (isa<func::ReturnOp>(op) ||
+               (isStep(&op) && !isa<CopyOp, StoreOp>(op)))
         copyConstants(&op);
     }
   }

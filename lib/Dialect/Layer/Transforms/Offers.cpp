@@ -18,12 +18,13 @@ constexpr size_t kLeastEncodedWeights = 256;
 /// Of a Huffman root. The kernel takes two words from 25 bits.
 constexpr std::array<unsigned, 5> kRootWidths = {0, 7, 8, 9, 10};
 
-/// What `step` keeps in flash beside its weights.
+/// What `step` keeps in flash beside the weights that a codec may take.
 static int64_t getParameterBytes(Operation *step, const BufferTable &buffers) {
   int64_t bytes =
       kStepBytes *
       std::max<int64_t>(isa<CopyOp>(step) ? step->getNumOperands() : 0, 1);
-  for (Value operand : getActivations(step))
+  for (Value operand :
+       isa<ConvOp>(step) ? getActivations(step) : step->getOperands())
     bytes += int64_t(buffers.getBytes(getStorage(operand))
                          .value_or(ArrayRef<uint8_t>())
                          .size());

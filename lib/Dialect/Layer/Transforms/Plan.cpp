@@ -185,8 +185,11 @@ struct Plan : crimp::layer::impl::PlanPassBase<Plan> {
     if (graph.getSteps().empty())
       return;
     Offers offers = Offers::make(graph.getSteps(), buffers, goal);
-    writePlan(Planner(graph, offers, goal, maxFlash, maxRam).run(), graph,
-              offers);
+    // No plan changes the state.
+    const int64_t ram =
+        maxRam == 0 ? 0
+                    : std::max<int64_t>(maxRam - StateLayout(model).bytes, 1);
+    writePlan(Planner(graph, offers, goal, maxFlash, ram).run(), graph, offers);
   }
 };
 } // namespace

@@ -80,6 +80,9 @@ struct LaidOutWeights {
   std::vector<uint8_t> bytes;
   WeightOrder order = WeightOrder::Natural;
 };
+/// For a matrix of `channels` rows, as the dense kernels read it.
+LaidOutWeights layOutMatrix(llvm::ArrayRef<uint8_t> weights, size_t channels,
+                            Isa isa);
 LaidOutWeights layOutWeights(ConvOp op, llvm::ArrayRef<uint8_t> weights,
                              Kernel kernel, Isa isa);
 

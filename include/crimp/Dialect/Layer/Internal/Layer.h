@@ -4,6 +4,7 @@
 #define CRIMP_DIALECT_LAYER_INTERNAL_LAYER_H
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "llvm/ADT/MapVector.h"
 
 #include "crimp/Dialect/Layer/Internal/LayerDialect.h.inc"
 #include "crimp/Dialect/Layer/Internal/LayerEnums.h.inc"
@@ -28,6 +29,9 @@ constexpr llvm::StringLiteral kArenaAttr = "layer.arena_bytes";
 constexpr int64_t kLargestSide = UINT16_MAX;
 /// So that the kernels' offsets fit 31 bits.
 constexpr int64_t kLargestTensorBytes = int64_t{1} << 28;
+/// Of the cell of an LSTM. Beyond these, its tanh would overflow.
+constexpr int kLeastCellExponent = -30;
+constexpr int kLargestCellExponent = 1;
 /// Of `layer.add_linear`.
 constexpr int kLinearFractionBits = 22;
 
@@ -90,8 +94,16 @@ mlir::Value broadcast(mlir::OpBuilder &builder, mlir::Location loc,
 mlir::Value getStorage(mlir::Value tensor);
 /// Whether `op` has a kernel.
 bool isStep(mlir::Operation *op);
-/// The operands of a step, but for weights.
+/// The operands of a step, but for its weights and its state.
 mlir::OperandRange getActivations(mlir::Operation *step);
+
+/// Where each state of `model` lies, and their bytes together.
+struct StateLayout {
+  explicit StateLayout(mlir::func::FuncOp model);
+
+  llvm::MapVector<mlir::Value, int64_t> offsets;
+  int64_t bytes = 0;
+};
 
 /// The model's function. Null, after an error, unless there is exactly one.
 mlir::func::FuncOp requireModel(mlir::ModuleOp module);

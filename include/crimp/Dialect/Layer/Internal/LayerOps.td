@@ -369,6 +369,108 @@ def Layer_ResizeOp : Layer_Op<"resize"> {
   let results = (outs Layer_Image:$result);
 }
 
+def Layer_StateOp : Op<Layer_Dialect, "state"> {
+  let summary = "A tensor that lasts from one run to the next";
+  let description = [{
+    It has no kernel, and lies in the state instead of the arena. A reset gives
+    it the `initial` bytes; a single one stands for all. A layer sees it as it is
+    when that layer runs, so no pass may move a reader past a writer.
+
+    ```mlir
+    %past = layer.state {initial = array<i8: -128>} : tensor<1x4x1x32xi8>
+    ```
+  }];
+  let arguments = (ins DenseI8ArrayAttr:$initial);
+  let results = (outs Res<AnyStaticShapeTensor, "", [MemAlloc]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+class Layer_StatefulOp<string mnemonic> : Op<Layer_Dialect, mnemonic> {
+  let hasVerifier = 1;
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+}
+
+def Layer_StoreOp : Layer_StatefulOp<"store"> {
+  let summary = "Copies a block into a state";
+  let description = [{
+    Every layer has one result, and this one's is empty.
+
+    ```mlir
+    %done = layer.store %x, %past {block = #layer.block<sizes = [4], from = 1,
+                from_strides = [1], to_strides = [1]>}
+              : (tensor<5xi8>, tensor<4xi8>) -> tensor<0xi8>
+    ```
+  }];
+  let arguments = (ins AnyStaticShapeTensor:$input, AnyStaticShapeTensor:$state,
+                       Layer_BlockAttr:$block);
+  let results = (outs Layer_Bytes:$result);
+}
+
+def Layer_SvdfOp : Layer_StatefulOp<"svdf"> {
+  let summary = "Filters that each remember their last results";
+  let description = [{
+    Each row of `features` weighs the input. That sum, by the first scale, joins
+    the filter's part of `memory`, and the oldest entry there leaves. A row of
+    `times` weighs the entries. An output is its bias and the sums of as many
+    neighbouring filters as there are for each, by the second scale.
+
+    ```mlir
+    %y = layer.svdf %x, %features, %times, %memory {range = #layer.range<>,
+             bias = array<i32: 0>, multipliers = array<i32: 1073741824, 1073741824>,
+             shifts = array<i32: -4, -9>}
+           : (tensor<1x8xi8>, tensor<2x8xi8>, tensor<2x3xi16>, tensor<1x6xi16>)
+             -> tensor<1x1xi8>
+    ```
+  }];
+  let arguments = (ins
+    Layer_Bytes:$input,
+    Layer_Bytes:$features,
+    StaticShapeTensorOf<[I8, I16]>:$times,
+    StaticShapeTensorOf<[I8, I16]>:$memory,
+    Layer_RangeAttr:$range,
+    DefaultValuedAttr<SI32Attr, "0">:$memory_zero,
+    DenseI32ArrayAttr:$bias,
+    ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>:$multipliers,
+    ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<2>]>:$shifts);
+  let results = (outs Layer_Bytes:$result);
+}
+
+def Layer_LstmOp : Layer_StatefulOp<"lstm"> {
+  let summary = "A long short-term memory, over a sequence";
+  let description = [{
+    The input is batch x time x features; with `time_major`, the first two are
+    the other way round. The weights and the `bias` have the rows of the input,
+    forget, cell and output gates, in that order. The output's zero point is
+    also that of `hidden`. A unit of `cell` is `2^cell_exponent`, and `cell_limit`
+    bounds its size, unless that is negative.
+
+    There are eleven scales. Four take each gate's sum of inputs to units of
+    2^-12, and four its sum of `hidden`. Then come those of forget gate times
+    cell, input gate times cell gate, and output gate times the cell's tanh.
+
+    ```mlir
+    %y = layer.lstm %x, %w, %recurrent, %hidden, %cell {...}
+           : (tensor<1x5x8xi8>, tensor<12x8xi8>, tensor<12x3xi8>, tensor<1x3xi8>,
+              tensor<1x3xi16>) -> tensor<1x5x3xi8>
+    ```
+  }];
+  let arguments = (ins
+    Layer_Bytes:$input,
+    Layer_Bytes:$weights,
+    Layer_Bytes:$recurrent_weights,
+    Layer_Bytes:$hidden,
+    StaticShapeTensorOf<[I16]>:$cell,
+    Layer_RangeAttr:$range,
+    DenseI32ArrayAttr:$bias,
+    ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<11>]>:$multipliers,
+    ConfinedAttr<DenseI32ArrayAttr, [DenseArrayCount<11>]>:$shifts,
+    SI32Attr:$cell_exponent,
+    SI32Attr:$cell_limit,
+    UnitAttr:$time_major);
+  let results = (outs Layer_Bytes:$result);
+}
+
 def Layer_ReshapeOp : Layer_Op<"reshape"> {
   let summary = "The same bytes in another shape";
   let description = [{
