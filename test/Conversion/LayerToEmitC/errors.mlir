@@ -11,7 +11,7 @@ func.func @unplaced(%x: tensor<4xi8>) -> tensor<4xi8> {
 
 crimp.buffer @c align 4 = dense<1> : tensor<4xi8>
 
-// expected-error @below {{returns a constant; run layer-legalize}}
+// expected-error @below {{returns a constant or a state; run layer-legalize}}
 func.func @constant() -> tensor<4xi8> attributes {layer.arena_bytes = 16, layer.input_offsets = array<i64>} {
   %c = crimp.constant @c : tensor<4xi8>
   return %c : tensor<4xi8>
