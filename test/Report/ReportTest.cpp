@@ -185,6 +185,7 @@ TEST(Report, ModelJSONKeepsItsFields) {
     "arena": {"total": 3000, "permanent": 900, "required": 3500,
               "alternate_memory": 1000, "unknown_kernels": ["MY_OP"]},
     "device": null, "kernel_code": {"decode": 1800, "concatenation": 0},
+    "code": null, "instructions": null,
     "slowdown": 1.5, "registrations": ["AddDecode()"],
     "runtimes": [
       {"target": "tflm", "title": "Micro", "loads": true, "obstacle": ""},
