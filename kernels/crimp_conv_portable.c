@@ -131,7 +131,8 @@ CRIMP_APART void multiply_channels(const crimp_half *patches,
     STEP(1);
     STEP(2);
     STEP(3);
-    if ((patches += 16) == end)
+    patches += 16;
+    if (patches == end)
       break;
   }
   sums[0] = a0, sums[1] = a1, sums[2] = a2, sums[3] = a3;
