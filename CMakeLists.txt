@@ -45,6 +45,9 @@ if(CRIMP_SANITIZE)
   # Optimising takes longer than the tests that run on such a build.
   add_compile_options(-fsanitize=${CRIMP_SANITIZE} -fno-sanitize-recover=all -O0)
   add_link_options(-fsanitize=${CRIMP_SANITIZE})
+  # Each source would instrument upstream's inline functions anew.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 
 include(InstallCrimp)

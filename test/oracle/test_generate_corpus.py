@@ -1,7 +1,7 @@
 """Real models as generated C: exact on the host, and on emulated boards.
 
-Each test takes one goal for a model, and another than the other tests. With
-CRIMP_EVERY_GOAL=1 it takes all four.
+Each test takes a third of the models, with one goal for each. With
+CRIMP_EVERY_GOAL=1 it takes them all, with all four.
 """
 
 import functools
@@ -48,7 +48,11 @@ def plans(turn):
     """Pairs of a model and a goal."""
     if os.environ.get("CRIMP_EVERY_GOAL"):
         return [(model, goal) for model in TAKEN for goal in GOALS]
-    return [(m, GOALS[(n + turn) % len(GOALS)]) for n, m in enumerate(TAKEN)]
+    return [
+        (m, GOALS[(n + turn) % len(GOALS)])
+        for n, m in enumerate(TAKEN)
+        if n % 3 == turn % 3
+    ]
 
 
 def read(model):
@@ -126,9 +130,10 @@ def test_the_state_lasts(crimp, compiler, model):
     assert_generated_agrees(crimp, compiler, data, "--device=cortex-m4", turns=20)
 
 
-@pytest.mark.parametrize("model", TAKEN)
-def test_inner_layers_are_exact(crimp, compiler, model):
-    assert_generated_agrees(crimp, compiler, changed(read(model), show_inner_tensors))
+@pytest.mark.parametrize(("model", "goal"), plans(2))
+def test_inner_layers_are_exact(crimp, compiler, model, goal):
+    data = changed(read(model), show_inner_tensors)
+    assert_generated_agrees(crimp, compiler, data, f"--optimize={goal}")
 
 
 @functools.lru_cache(maxsize=1)

@@ -21,7 +21,7 @@ constexpr size_t kNoiseRounds = 32;
 /// {0} is the name and {1} the same in capitals. {2} holds if the model's
 /// inputs and outputs are as expected; {3} reads the first, and {4} writes the
 /// second.
-constexpr StringLiteral kMain = R"(#include "{0}.h"
+constexpr const char *kMain = R"(#include "{0}.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -61,7 +61,7 @@ static std::string formatMain(StringRef name, const Answers &answers) {
            "fread(arena + {0}_OFFSET, {0}_BYTES, 1, stdin)");
   addPorts("OUTPUT", answers.outputs, writes,
            "fwrite(arena + {0}_OFFSET, {0}_BYTES, 1, stdout)");
-  return llvm::formatv(kMain.data(), name, name.upper(),
+  return llvm::formatv(kMain, name, name.upper(),
                        llvm::join(conditions, " && "),
                        llvm::join(reads, " && "), llvm::join(writes, "; "));
 }
@@ -69,7 +69,8 @@ static std::string formatMain(StringRef name, const Answers &answers) {
 static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
                                                const Answers &answers) {
   SmallString<128> program, absolute(folder);
-  llvm::sys::fs::make_absolute(absolute);
+  if (std::error_code error = llvm::sys::fs::make_absolute(absolute))
+    return llvm::createStringError("cannot find it: " + error.message());
   if (std::error_code error =
           llvm::sys::fs::createTemporaryFile("crimp-verify", "", program))
     return llvm::createStringError("cannot make a temporary file: " +
@@ -111,10 +112,8 @@ static LogicalResult compare(StringRef results, const Answers &answers,
       StringRef expected = llvm::toStringRef(output.getSample(sample));
       if (results.consume_front(expected))
         continue;
-      const size_t byte = std::mismatch(expected.begin(), expected.end(),
-                                        results.begin(), results.end())
-                              .first -
-                          expected.begin();
+      const size_t byte =
+          llvm::mismatch(expected, results).first - expected.begin();
       return emitError(loc)
              << "differs from " << model << " on TFLM: at element "
              << byte / output.type.elementSize << " of output " << number

@@ -31,7 +31,7 @@ static constexpr KernelFile kKernelFiles[] = {
 constexpr StringLiteral kListsFile = "CMakeLists.txt";
 
 /// {0} is the mark, and {1} the models.
-constexpr StringLiteral kLists = R"(# {0}
+constexpr const char *kLists = R"(# {0}
 # After add_subdirectory, link the library that is named after the model.
 
 cmake_minimum_required(VERSION 3.13)
@@ -149,7 +149,7 @@ crimp::addFolder(OutputFiles &files, StringRef folder, StringRef name,
         << ".c and crimp_*.c to it";
   else
     texts[kListsFile.str()] =
-        llvm::formatv(kLists.data(), kGeneratedMark, llvm::join(models, " "));
+        llvm::formatv(kLists, kGeneratedMark, llvm::join(models, " "));
 
   files.addFolder(folder);
   for (const auto &[file, text] : texts) {

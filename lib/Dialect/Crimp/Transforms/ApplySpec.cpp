@@ -85,7 +85,7 @@ private:
   llvm::StringMap<SmallVector<std::pair<int64_t, Value>, 1>> byName;
 };
 
-struct Selection {
+struct SpecSelection {
   unsigned line = 0;
   PlanAttr plan;
   EncodedSize size;
@@ -175,7 +175,7 @@ private:
     Expected<Value> tensor = tensors.find(entry);
     if (!tensor)
       return tensor.takeError();
-    Expected<Selection> selection = judge(entry, *tensor);
+    Expected<SpecSelection> selection = judge(entry, *tensor);
     if (!selection)
       return refuse("cannot compress {0}: {1}", describeTensor(*tensor),
                     toString(selection.takeError()));
@@ -187,7 +187,7 @@ private:
     return llvm::Error::success();
   }
 
-  Expected<Selection> judge(const SpecEntry &entry, Value tensor) {
+  Expected<SpecSelection> judge(const SpecEntry &entry, Value tensor) {
     auto constant = tensor.getDefiningOp<ConstantOp>();
     if (!constant)
       return refuse("it is not a constant, but an activation or a variable");
@@ -206,10 +206,10 @@ private:
 
     auto make = [&](EncodedSize size, unsigned width, bool perChannel,
                     std::optional<int64_t> table) {
-      return Selection{entry.line,
-                       PlanAttr::get(module.getContext(), codec, width,
-                                     perChannel, table, *slice),
-                       size};
+      return SpecSelection{entry.line,
+                           PlanAttr::get(module.getContext(), codec, width,
+                                         perChannel, table, *slice),
+                           size};
     };
     const CodecInfo &info = getCodecInfo(codec);
     if (!info.indexesTables()) {
@@ -271,7 +271,7 @@ private:
     return slicing.getCount() > 1 ? slicing.slice : 0;
   }
 
-  void plan(ConstantOp constant, const Selection &selection) {
+  void plan(ConstantOp constant, const SpecSelection &selection) {
     constant.setPlanAttr(selection.plan);
     size_t plainSize = buffers.lookup(constant).getBytes().size();
     if (selection.size.total() > plainSize)
@@ -287,7 +287,7 @@ private:
   TensorIndex tensors;
   /// Null until an entry asks for slices.
   std::unique_ptr<RuntimeModel> runtime;
-  DenseMap<Operation *, Selection> selections;
+  DenseMap<Operation *, SpecSelection> selections;
   int64_t nextTable = 0;
 };
 } // namespace
