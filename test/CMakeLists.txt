@@ -12,6 +12,8 @@ add_crimp_tool(crimp-unit-tests NO_MLIR ${unit_tests}
 )
 # Optimising the assertion macros takes longer than running the tests.
 target_compile_options(crimp-unit-tests PRIVATE -O0)
+# Test files name their helpers alike.
+set_target_properties(crimp-unit-tests PROPERTIES UNITY_BUILD OFF)
 
 # What needs MLIR is apart, so that a build with sanitizers can leave it out.
 add_crimp_tool(crimp-weights-tests NO_MLIR Format/Weights/WeightsTest.cpp

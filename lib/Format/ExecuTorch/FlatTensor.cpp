@@ -13,7 +13,7 @@ using llvm::createStringError;
 using llvm::Expected;
 namespace endian = llvm::support::endian;
 
-constexpr uint32_t kHeaderLength = 40;
+constexpr uint32_t kDataHeaderLength = 40;
 constexpr uint32_t kPaddedHeaderLength = 48;
 
 static const reflection::Schema &getSchema() {
@@ -27,18 +27,18 @@ namespace {
 class FlatTensor : public DataSerializer {
   Expected<DataFile> read(ArrayRef<uint8_t> file, MLIRContext *context,
                           std::vector<Extent> &extents) const override {
-    if (file.size() < 8 + kHeaderLength ||
+    if (file.size() < 8 + kDataHeaderLength ||
         llvm::toStringRef(file).substr(4, 8) != "FT01FH01")
       return createStringError("not a whole .ptd file: it lacks the "
                                "identifiers FT01 and FH01, or its header");
     // The header's offset and size add up to the end of the FlatBuffer.
     uint64_t offset = endian::read64le(&file[16]);
     uint64_t size = endian::read64le(&file[24]);
-    if (endian::read32le(&file[12]) < kHeaderLength || offset > file.size() ||
-        size > file.size() - offset)
+    if (endian::read32le(&file[12]) < kDataHeaderLength ||
+        offset > file.size() || size > file.size() - offset)
       return createStringError(
           "the file is truncated, or its header is damaged");
-    extents.push_back({8, kHeaderLength, "header", ""});
+    extents.push_back({8, kDataHeaderLength, "header", ""});
 
     Expected<DictionaryAttr> root = readFlatBuffer(
         context, getSchema(), file.take_front(offset + size),
@@ -70,7 +70,7 @@ class FlatTensor : public DataSerializer {
                                             /*withLayouts=*/true));
     auto writeHeader = [](uint8_t *header, SegmentWriter::Sizes sizes) {
       llvm::copy(StringRef("FH01"), header);
-      endian::write32le(header + 4, kHeaderLength);
+      endian::write32le(header + 4, kDataHeaderLength);
       endian::write64le(header + 8, kPaddedHeaderLength);
       endian::write64le(header + 16, sizes.flatBuffer - kPaddedHeaderLength);
       endian::write64le(header + 24, sizes.base);

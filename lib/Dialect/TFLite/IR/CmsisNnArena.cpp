@@ -10,7 +10,7 @@ using namespace crimp::tfl;
 /// The arena's allocator, the planner, and the allocator of all records.
 constexpr int64_t kAllocatorBytes = 116;
 constexpr int64_t kOptionsAllocatorBytes = 8;
-constexpr int64_t kSubgraphBytes = 8;
+constexpr int64_t kDeviceSubgraphBytes = 8;
 
 /// The list of scratch requests, with the room that it keeps for one more
 /// kernel's.
@@ -58,7 +58,7 @@ PermanentArena CmsisNnPlatform::addUp(const Inventory &inventory) const {
     add(12, 16);
     add(20 * int64_t(inventory.resources.size()), 16);
   }
-  add(kOptionsAllocatorBytes + (kSubgraphBytes * inventory.subgraphs) +
+  add(kOptionsAllocatorBytes + (kDeviceSubgraphBytes * inventory.subgraphs) +
           (traits.tensorBytes * inventory.tensors) +
           (traits.nodeBytes * int64_t(inventory.kernels.size())),
       4);

@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-static KernelMemory getFixedMemory(StringRef code) {
+static KernelMemory getFixedCmsisMemory(StringRef code) {
   struct Row {
     llvm::StringLiteral code;
     int64_t options;
@@ -55,7 +55,7 @@ public:
         weights(op.getInput(1)), output(op.getOutput(0)),
         isInt8(isInteger(output, 8)),
         isQuantized(isInt8 || isInteger(output, 16)),
-        memory(getFixedMemory(op.getCode())) {}
+        memory(getFixedCmsisMemory(op.getCode())) {}
 
   KernelMemory run() &&;
 
@@ -241,5 +241,5 @@ KernelMemory CmsisNnPlatform::getMemory(ArrayRef<Decoding> results) const {
 }
 
 KernelMemory CmsisNnPlatform::getConcatenationMemory() const {
-  return getFixedMemory("CONCATENATION");
+  return getFixedCmsisMemory("CONCATENATION");
 }
