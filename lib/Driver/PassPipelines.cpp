@@ -67,10 +67,10 @@ struct TextualLayout : PassPipelineOptions<TextualLayout> {
 
 static void registerCompression(StringRef name, StringRef summary, Loads loads,
                                 const std::function<void()> &onWrongUsage) {
-  auto build =
-      [name, loads, onWrongUsage](
-          OpPassManager &pm, StringRef flags,
-          function_ref<LogicalResult(const Twine &)> refuse) -> LogicalResult {
+  auto build = [name, loads, onWrongUsage](
+                   OpPassManager &pm, StringRef flags,
+                   llvm::function_ref<LogicalResult(const Twine &)> refuse)
+      -> LogicalResult {
     TextualOptions text;
     if (failed(text.parseFromString(flags)))
       return failure();
@@ -95,7 +95,7 @@ static void registerCompression(StringRef name, StringRef summary, Loads loads,
   };
   registerPassPipeline(
       name, summary, build,
-      [](function_ref<void(const mlir::detail::PassOptions &)> show) {
+      [](llvm::function_ref<void(const mlir::detail::PassOptions &)> show) {
         show(TextualOptions());
       });
 }

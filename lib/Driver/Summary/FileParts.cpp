@@ -97,7 +97,7 @@ static void addPayloads(const Model &model, std::vector<Span> &spans) {
               .getBytes(),
           ByteKind::Opaque, delegate.getString("id"));
 
-  DenseMap<Attribute, StringRef> metadataNames;
+  llvm::DenseMap<Attribute, StringRef> metadataNames;
   if (tfl::ModelOp modelOp = tfl::getModel(module)) {
     addResource(modelOp.getTrailerAttr(), "appended data");
     for (Fields entry : tfl::getFields(modelOp).getTables("metadata"))

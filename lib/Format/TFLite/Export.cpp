@@ -91,7 +91,7 @@ Error ModelExporter::exportBuffers() {
 }
 
 Error ModelExporter::exportSubgraphs() {
-  DenseMap<int64_t, SmallVector<int64_t>> named;
+  llvm::DenseMap<int64_t, SmallVector<int64_t>> named;
   for (Fields signature : model.getTables("signature_defs"))
     for (StringRef side : {"inputs", "outputs"})
       for (Fields entry : signature.getTables(side))

@@ -44,7 +44,7 @@ private:
   ExportContext &model;
   /// The value that describes each tensor; null where one was dropped.
   std::vector<Value> slots;
-  DenseMap<Value, int32_t> indexOf;
+  llvm::DenseMap<Value, int32_t> indexOf;
 };
 } // namespace
 

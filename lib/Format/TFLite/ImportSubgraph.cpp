@@ -109,7 +109,7 @@ Error SubgraphImporter::addTensor(Fields fields) {
 Error SubgraphImporter::countUses(const Fields &subgraph) {
   std::optional<int32_t> stray;
   auto forEach = [&](const Fields &owner, StringRef list, bool optional,
-                     function_ref<void(Tensor &)> note) {
+                     llvm::function_ref<void(Tensor &)> note) {
     for (int32_t index : owner.getVector<int32_t>(list)) {
       if (size_t(index) < tensors.size())
         note(tensors[index]);
