@@ -4,10 +4,11 @@ Run it after any change to kernels/, once utils/bench-boards has run.
 """
 
 import functools
-import operator
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from boards import BOARDS, Board, run
@@ -16,14 +17,12 @@ ROOT = Path(__file__).resolve().parents[1]
 TABLE = ROOT / "lib" / "Dialect" / "Layer" / "IR" / "KernelSizes.def"
 # In the order of DeviceInfo::Isa. The first is the host.
 DEVICES = [None, "cortex-m0", "rv32imc", "cortex-m4", "cortex-m55"]
-# The C library does not state its frames. Those of soft floats are the deepest.
-LIBRARY_STACK = [256, 64, 48, 16, 16]
 OPENING = """\
 //===- KernelSizes.def - The code and stack of each kernel ------*- C++ -*-===//
 //
 // Written by benchmarks/measure_kernels.py. A row has a file of kernels/, its
-// code at -O2, its deepest stack with gcc or clang at -O2 or -Os, and whether it
-// calls the library.
+// code at -O2, its deepest stack with gcc or clang at -O2 or -Os, and a bit for
+// each function of the C library that it calls. The second list has their code.
 //
 //===----------------------------------------------------------------------===//
 
@@ -77,8 +76,8 @@ def count_library(board: Board | None, symbols: frozenset[str]) -> int:
 
 def measure(
     board: Board | None, sources: Sequence[Path]
-) -> list[tuple[int, int, bool]]:
-    """For each source: code, stack, and whether it needs the last, the library."""
+) -> tuple[list[tuple[int, int, int]], list[int]]:
+    """Each source's code, stack and calls, and the code behind each bit of those."""
     compilers = [board.gcc, board.clang] if board else [["gcc"], ["clang-22"]]
     if board and board.compiler == "clang":
         compilers.reverse()
@@ -98,35 +97,32 @@ def measure(
                     needs[path.stem] = frozenset(
                         s for s in symbols if not s.startswith("crimp_")
                     )
-    common = needs["crimp_conv"] | needs["crimp_window"]
-    shared = count_library(board, common)
-    own = [
-        count_library(board, common | symbols) - shared for symbols in needs.values()
-    ]
-    return [
-        *zip(
-            map(operator.add, code, own),
-            stacks,
-            (bool(common & symbols) for symbols in needs.values()),
-            strict=True,
-        ),
-        (shared, 0, False),
-    ]
+    # The library's functions share code, which counts for the most used of them.
+    uses = Counter(symbol for symbols in needs.values() for symbol in sorted(symbols))
+    order = [symbol for symbol, _ in uses.most_common()]
+    sizes = [count_library(board, frozenset(order[:n])) for n in range(len(order) + 1)]
+    calls = [sum(1 << order.index(s) for s in own) for own in needs.values()]
+    rows = list(zip(code, stacks, calls, strict=True))
+    return rows, [after - before for before, after in pairwise(sizes)]
+
+
+def braced(cells: Sequence[object]) -> str:
+    return "{" + ", ".join(map(str, cells)) + "}"
 
 
 def main() -> None:
     sources = sorted((ROOT / "kernels").glob("*.c"))
-    columns = [
-        measure(BOARDS[device] if device else None, sources) for device in DEVICES
-    ]
-    names = [source.stem.removeprefix("crimp_") for source in sources] + ["library"]
-    text = OPENING
-    for name, *figures in zip(names, *columns, strict=True):
-        code, stacks, calls = zip(*figures, strict=True)
-        lists = [code, LIBRARY_STACK if name == "library" else stacks, calls]
-        cells = ("{" + ", ".join(map(str, own)).lower() + "}" for own in lists)
-        text += f'{{"{name}", {", ".join(cells)}}},\n'
-    TABLE.write_text(text + "// clang-format on\n")
+    columns, libraries = zip(
+        *(measure(BOARDS[device] if device else None, sources) for device in DEVICES),
+        strict=True,
+    )
+    text = OPENING + "#ifdef CRIMP_FILES\n#undef CRIMP_FILES\n"
+    for source, *figures in zip(sources, *columns, strict=True):
+        name = source.stem.removeprefix("crimp_")
+        text += braced([f'"{name}"', *map(braced, zip(*figures, strict=True))]) + ",\n"
+    text += "#else\n"
+    text += "".join(braced(row) + ",\n" for row in zip_longest(*libraries, fillvalue=0))
+    TABLE.write_text(text + "#endif\n// clang-format on\n")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,10 @@
 
 typedef float CRIMP_MAY_ALIAS crimp_float;
 
+CRIMP_INLINE const crimp_float *crimp_floats(const void *tensor) {
+  return (const crimp_float *)tensor;
+}
+
 CRIMP_INLINE int32_t crimp_get(const int8_t *tensor, uint32_t type,
                                uint32_t index) {
   if (type == CRIMP_INT8)
@@ -16,6 +20,17 @@ CRIMP_INLINE int32_t crimp_get(const int8_t *tensor, uint32_t type,
   return type == CRIMP_INT16
              ? ((const crimp_half *)(const void *)tensor)[index]
              : ((const crimp_word *)(const void *)tensor)[index];
+}
+
+/* Keeps the low bits of `value`. */
+CRIMP_INLINE void crimp_set(int8_t *tensor, uint32_t type, uint32_t index,
+                            int32_t value) {
+  if (type == CRIMP_INT16)
+    ((crimp_half *)(void *)tensor)[index] = (int16_t)value;
+  else if (type == CRIMP_INT32)
+    ((crimp_word *)(void *)tensor)[index] = value;
+  else
+    tensor[index] = (int8_t)value;
 }
 
 /* Limits `value` + `zero` to the type. */

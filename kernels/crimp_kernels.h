@@ -44,6 +44,17 @@ static inline crimp_rows crimp_all(uint16_t count) {
 crimp_rows crimp_due(uint32_t tick, uint32_t delay, uint32_t period,
                      uint32_t count);
 
+/* A bool is a byte that is 0 or 1. */
+enum { CRIMP_INT8, CRIMP_UINT8, CRIMP_INT16, CRIMP_INT32, CRIMP_FLOAT };
+
+/* What a run returns if its data is at fault. */
+enum {
+  CRIMP_INDEX_OUT_OF_RANGE = -1,
+  /* Such as a division of integers by zero. */
+  CRIMP_UNDEFINED_RESULT = -2,
+  CRIMP_WRONG_WEIGHTS = -3
+};
+
 /* Layers with a sliding window ----------------------------------------------
  */
 
@@ -214,8 +225,6 @@ typedef struct {
 void crimp_lookup(const crimp_map *layer, const int8_t *table,
                   const int8_t *input, int8_t *output, crimp_rows rows);
 
-enum { CRIMP_INT8, CRIMP_UINT8, CRIMP_INT16, CRIMP_INT32 };
-
 typedef struct {
   crimp_map map;
   /* Of the integer side, if the other is float. */
@@ -223,6 +232,8 @@ typedef struct {
   crimp_scale scale;
   int32_t input_zero, output_zero;
   uint8_t input_type, output_type;
+  /* For a scale with a shift to the right: halves then go up. */
+  uint8_t rounds_once;
 } crimp_convert_layer;
 
 void crimp_quantize(const crimp_convert_layer *layer, const int8_t *input,
@@ -231,13 +242,26 @@ void crimp_dequantize(const crimp_convert_layer *layer, const int8_t *input,
                       int8_t *output, crimp_rows rows);
 void crimp_requantize(const crimp_convert_layer *layer, const int8_t *input,
                       int8_t *output, crimp_rows rows);
+/* Casts as in C: between integers, and from floats to integers. */
+void crimp_cast(const crimp_convert_layer *layer, const int8_t *input,
+                int8_t *output, crimp_rows rows);
+void crimp_truncate(const crimp_convert_layer *layer, const int8_t *input,
+                    int8_t *output, crimp_rows rows);
+
+/* Fails if any of `count` integers lies from `low` to `high`. */
+int crimp_forbid(uint32_t count, uint32_t type, int32_t low, int32_t high,
+                 const int8_t *input);
+/* Takes each element of `size` bytes from `a` if its condition holds, and else
+   from `b`. */
+void crimp_select(uint32_t count, uint32_t size, const int8_t *conditions,
+                  const int8_t *a, const int8_t *b, int8_t *output);
 
 /* A stride of 0 repeats the operand along that axis. */
 typedef struct {
   uint32_t outer_stride, inner_stride, row_stride, ring;
 } crimp_operand;
 
-/* A row of the output is outer x inner runs of `run` elements. */
+/* A row of the output is outer x inner runs of `run` bytes. */
 typedef struct {
   uint32_t outer, inner, run, output_ring;
   crimp_operand a, b;
@@ -297,6 +321,10 @@ typedef struct {
 void crimp_sum(const crimp_sum_layer *layer, const int8_t *input,
                int8_t *output);
 
+/* Scales each of `count` rows of `depth` to a length of 128. */
+void crimp_normalize(uint32_t count, uint32_t depth, int32_t zero,
+                     const int8_t *input, int8_t *output);
+
 /* Moving data ---------------------------------------------------------------
  */
 
@@ -318,9 +346,23 @@ void crimp_copy(const crimp_copy_layer *layer, const crimp_copy_axis *axes,
 void crimp_fill(const crimp_map *layer, int value, int8_t *output,
                 crimp_rows rows);
 
+/* Where a block lies that starts at `starts`. `axes` has the furthest start and
+   the stride of each; a start out of range is moved inside. */
+int32_t crimp_offset(const int32_t *axes, uint32_t rank, const int8_t *starts);
+
+/* The table is batches x outer x extents x a row. Each batch has `count` sets
+   of `rank` int32 indices, and each set names a row. */
+typedef struct {
+  uint32_t batches, outer, count, row_bytes, rank;
+} crimp_take_layer;
+
+int crimp_take(const crimp_take_layer *layer, const int32_t *extents,
+               const int8_t *table, const int8_t *indices, int8_t *output);
+
 /* `sources` has an entry for each row of an output image, and then for each
-   column. For the nearest neighbour, that is its index. For bilinear, it is two
-   indices and the weight of the second, out of 1024. */
+   column. For the nearest neighbour, that is its index, and a channel is a
+   byte. For bilinear, it is two indices and the weight of the second: out of
+   1024, or a float. */
 typedef struct {
   crimp_image input, output;
   uint32_t batches;
@@ -332,16 +374,37 @@ void crimp_resize_nearest(const crimp_resize_layer *layer,
 void crimp_resize_bilinear(const crimp_resize_layer *layer,
                            const int32_t *sources, const int8_t *input,
                            int8_t *output);
+void crimp_float_bilinear(const crimp_resize_layer *layer,
+                          const int32_t *sources, const int8_t *input,
+                          int8_t *output);
 
-/* For NAME_self_test --------------------------------------------------------
+/* For weights in a file, and for NAME_self_test ----------------------------
  */
 
-/* Fills `count` bytes, or floats, with noise. Returns the next seed. */
-uint32_t crimp_noise(uint32_t seed, int8_t *bytes, uint32_t count);
+/* Fills `count` bytes, or floats, with noise. Each word of bytes has only the
+   bits of `mask`. Returns the next seed. */
+uint32_t crimp_noise(uint32_t seed, int8_t *bytes, uint32_t count,
+                     uint32_t mask);
 uint32_t crimp_float_noise(uint32_t seed, int8_t *bytes, uint32_t count,
                            int32_t zero, float step);
 /* FNV-1a, continued from `hash`. */
 uint32_t crimp_hash(uint32_t hash, const int8_t *bytes, uint32_t count);
+
+/* For custom operators -----------------------------------------------------
+ */
+
+typedef struct {
+  uint32_t type, bytes, rank, shape[6];
+  /* A value q stands for (q - zero_point) * scale. */
+  float scale;
+  int32_t zero_point;
+} crimp_tensor_type;
+
+typedef struct {
+  const crimp_tensor_type *type;
+  /* Aligned to 4 bytes. That of an input must not be written. */
+  void *data;
+} crimp_tensor;
 
 #ifdef __cplusplus
 }

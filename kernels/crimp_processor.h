@@ -6,7 +6,12 @@
 
 #include "crimp_kernels.h"
 
+#include <limits.h>
 #include <string.h>
+
+#if INT_MAX < INT32_MAX
+#error "crimp's kernels need an int of 32 bits"
+#endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "crimp's kernels need a little-endian processor"

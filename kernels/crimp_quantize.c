@@ -24,7 +24,7 @@ void crimp_quantize(const crimp_convert_layer *layer, const int8_t *input,
     const uint32_t to = row % fixed.map.output_ring * fixed.map.count;
     CRIMP_ROLLED
     for (uint32_t i = 0; i < fixed.map.count; ++i) {
-      const float value = ((const crimp_float *)(const void *)input)[from + i];
+      const float value = crimp_floats(input)[from + i];
       crimp_put(output, fixed.output_type, to + i,
                 round_to_integer(value / fixed.step), fixed.output_zero);
     }

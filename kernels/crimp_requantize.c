@@ -15,8 +15,15 @@ void crimp_requantize(const crimp_convert_layer *layer, const int8_t *input,
       const uint32_t value =
           (uint32_t)crimp_get(input, fixed.input_type, from + i) -
           (uint32_t)fixed.input_zero;
-      crimp_put(output, fixed.output_type, to + i,
-                crimp_rescale((int32_t)value, fixed.scale), fixed.output_zero);
+      const int32_t result =
+          fixed.rounds_once
+              ? (((int32_t)((int64_t)(int32_t)value * fixed.scale.multiplier >>
+                            31) >>
+                  (-1 - fixed.scale.shift)) +
+                 1) >>
+                    1
+              : crimp_rescale((int32_t)value, fixed.scale);
+      crimp_put(output, fixed.output_type, to + i, result, fixed.output_zero);
     }
   }
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ROW = re.compile(r"^\| `([\w/]+)` \|.*\| (Yes|No)[^|]*\|$", re.MULTILINE)
 INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
-TOSA = ["Conversion/TosaToCrimp", "Conversion/CrimpToLLVM"]
+TOSA = ["Conversion/TosaToCrimp", "Conversion/TosaToLayer", "Conversion/CrimpToLLVM"]
 
 
 def read_layers() -> dict[str, bool]:

@@ -27,6 +27,7 @@ PASS_GROUPS = {
     "Passes between TOSA and crimp": "Conversion/TosaToCrimp",
     "Passes on the way to LLVM": "Conversion/CrimpToLLVM",
     "Passes from TFLite to layers": "Conversion/TFLiteToLayer",
+    "Passes from TOSA to layers": "Conversion/TosaToLayer",
     "Passes on layers": "Dialect/Layer",
     "Passes from layers to C": "Conversion/LayerToEmitC",
     "Passes on data files": "Driver",

@@ -41,18 +41,24 @@ crimp_tablegen(Dialect/TFLite/Requantize/Passes.td
 crimp_tablegen(Driver/Internal/Passes.td
   Passes.h.inc "-gen-pass-decls -name Driver")
 
-crimp_tablegen(Dialect/Layer/Internal/LayerOps.td
+crimp_tablegen(Dialect/Layer/Internal/LayerBase.td
   LayerDialect.h.inc "-gen-dialect-decls -dialect=layer"
   LayerDialect.cpp.inc "-gen-dialect-defs -dialect=layer"
   LayerEnums.h.inc -gen-enum-decls
   LayerEnums.cpp.inc -gen-enum-defs
   LayerAttrs.h.inc "-gen-attrdef-decls -attrdefs-dialect=layer"
-  LayerAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=layer"
+  LayerAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=layer")
+crimp_tablegen(Dialect/Layer/Internal/WeightedOps.td
+  LayerInterfaces.h.inc -gen-op-interface-decls
+  LayerInterfaces.cpp.inc -gen-op-interface-defs)
+crimp_tablegen(Dialect/Layer/Internal/LayerOps.td
   LayerOps.h.inc -gen-op-decls
   LayerOps.cpp.inc -gen-op-defs)
 crimp_tablegen(Dialect/Layer/Internal/Passes.td
   Passes.h.inc "-gen-pass-decls -name Layer")
 crimp_tablegen(Conversion/LayerToEmitC/Internal/Passes.td
   Passes.h.inc "-gen-pass-decls -name LayerToEmitC")
+crimp_tablegen(Conversion/TosaToLayer/Internal/Passes.td
+  Passes.h.inc "-gen-pass-decls -name TosaToLayer")
 crimp_tablegen(Conversion/TFLiteToLayer/Internal/Passes.td
   Passes.h.inc "-gen-pass-decls -name TFLiteToLayer")

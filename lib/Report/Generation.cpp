@@ -109,6 +109,9 @@ void crimp::printGeneration(raw_ostream &os, const GenerationSummary &run,
                                  : ""));
   if (run.lossy)
     printLosses(os, *run.lossy, run.name);
+  if (!run.weights.empty())
+    printParagraph(os, "The weights are in " + run.weights + ", for " +
+                           run.name + "_bind. Flash counts them too.");
   printParagraph(os, "Wrote " + formatCount(int64_t(run.files.size()), "file") +
                          " to " + run.folder + ". Start from " + run.name +
                          ".h.");
@@ -151,6 +154,8 @@ json::Value crimp::toJSON(const GenerationSummary &run, bool verbose) {
       {"device", run.device},
       {"optimize", run.goal},
       {"files", json::Array(run.files)},
+      {"weights_file",
+       run.weights.empty() ? json::Value(nullptr) : toValidUtf8(run.weights)},
       {"flash", json::Object{{"total", own.getFlashBytes()},
                              {"code", own.codeBytes},
                              {"weights", own.weightBytes},

@@ -199,6 +199,22 @@ struct Flags {
       "self-test",
       cl::desc("Add NAME_self_test, which checks known answers on the board"),
       ours, cl::sub(generate)};
+  cl::opt<std::string> weights{
+      "weights",
+      cl::desc("The file for the weights of generated C, not linked in"),
+      cl::value_desc("ptd"),
+      ours,
+      cl::sub(generate),
+      cl::sub(verify)};
+  cl::opt<std::string> section{
+      "section", cl::desc("The linker section of weights that are linked in"),
+      cl::value_desc("name"), ours, cl::sub(generate)};
+  cl::opt<std::string> package{
+      "package", cl::desc("Lay out for arduino, zephyr, esp-idf or cmsis-pack"),
+      cl::value_desc("system"), ours, cl::sub(generate)};
+  cl::opt<unsigned> batch{"batch",
+                          cl::desc("The size of a TOSA model's dynamic batch"),
+                          cl::value_desc("count"), ours, cl::sub(generate)};
   cl::opt<std::string> html{"html",
                             cl::desc("Also write the report as a web page"),
                             cl::value_desc("file"),

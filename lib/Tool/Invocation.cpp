@@ -185,7 +185,9 @@ static Expected<GenerateOptions> getGenerateOptions(const Flags &flags,
                                                     StringRef input) {
   if (flags.folder.empty() || flags.folder == "-")
     return wrongUsage("generate needs -o, with a folder for the C");
-  for (const cl::opt<std::string> *flag : {&flags.name, &flags.calibration})
+  for (const cl::opt<std::string> *flag :
+       {&flags.name, &flags.calibration, &flags.weights, &flags.section,
+        &flags.package})
     if (flag->getNumOccurrences() && flag->empty())
       return wrongUsage("--" + flag->ArgStr + " is empty");
   GenerateOptions options;
@@ -195,6 +197,10 @@ static Expected<GenerateOptions> getGenerateOptions(const Flags &flags,
   options.device = flags.processor;
   options.goal = flags.goal;
   options.selfTest = flags.selfTest;
+  options.weights = flags.weights;
+  options.section = flags.section;
+  options.package = flags.package;
+  options.batch = flags.batch;
   options.html = flags.html;
   options.lossy = flags.lossy;
   options.calibration = flags.calibration;
@@ -283,6 +289,7 @@ Expected<Invocation> crimp::getInvocation(const Flags &flags) {
     invocation.compress = std::move(*options);
   }
   invocation.generate.name = flags.name;
+  invocation.generate.weights = flags.weights;
   if (flags.generate)
     if (Error error = getGenerateOptions(flags, invocation.inputs.front())
                           .moveInto(invocation.generate))

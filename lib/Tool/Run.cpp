@@ -77,28 +77,37 @@ static LogicalResult runCodeCheck(MLIRContext &context, const Invocation &call,
     return emitWrongUsage(UnknownLoc::get(&context))
            << "generated C must equal its model, so --labels, --min-agreement "
               "and --data do not apply";
-  FailureOr<int64_t> samples = checkGeneratedCode(
-      context, {call.inputs[0], call.inputs[1], call.generate.name,
-                call.comparison.inputs, listener.progress});
-  listener.report(
-      llvm::json::Object{{"equivalent", succeeded(samples)},
-                         {"samples", samples.value_or(0)}},
-      [&](raw_ostream &os) {
-        if (succeeded(samples))
-          os << "The C gives the same bits as TensorFlow Lite Micro, on "
-             << *samples << (*samples == 1 ? " input.\n" : " inputs.\n");
-      });
-  return samples;
+  FailureOr<CodeCheck> result =
+      checkGeneratedCode(context, {call.inputs[0], call.inputs[1],
+                                   call.generate.name, call.comparison.inputs,
+                                   call.generate.weights, listener.progress});
+  const CodeCheck check = result.value_or(CodeCheck());
+  listener.report(llvm::json::Object{{"equivalent", succeeded(result)},
+                                     {"samples", check.samples},
+                                     {"tolerance", check.tolerance}},
+                  [&](raw_ostream &os) {
+                    if (failed(result))
+                      return;
+                    if (check.tolerance == 0)
+                      os << "The C gives the same bits as " << check.runtime;
+                    else
+                      os << "The C agrees with " << check.runtime << " to "
+                         << llvm::format("%g", check.tolerance)
+                         << " of the largest output";
+                    os << ", on " << check.samples
+                       << (check.samples == 1 ? " input.\n" : " inputs.\n");
+                  });
+  return result;
 }
 
 static LogicalResult runVerify(MLIRContext &context, const Invocation &call,
                                const Listener &listener) {
   if (llvm::sys::fs::is_directory(call.inputs[1]))
     return runCodeCheck(context, call, listener);
-  if (!call.generate.name.empty())
+  if (!call.generate.name.empty() || !call.generate.weights.empty())
     return emitWrongUsage(UnknownLoc::get(&context))
-           << "--name is for a folder of generated C, which " << call.inputs[1]
-           << " is not";
+           << "--name and --weights are for a folder of generated C, which "
+           << call.inputs[1] << " is not";
   if (!call.comparison.inputs.empty())
     return runComparison(context, call, listener);
   LogicalResult result =

@@ -40,6 +40,10 @@ def generate(
     max_flash: Size | None = None,
     max_ram: Size | None = None,
     self_test: bool = False,
+    weights: StrPath | None = None,
+    section: str | None = None,
+    package: str | None = None,
+    batch: int | None = None,
     lossy: bool | None = None,
     calibration: Samples | None = None,
     min_agreement: float | None = None,
@@ -66,6 +70,10 @@ def generate(
             max_flash=_size(max_flash),
             max_ram=_size(max_ram),
             self_test=bool(self_test),
+            weights=as_path(weights),
+            section=section,
+            package=package,
+            batch=batch,
             lossy=bool(lossy),
             calibration=call.samples(calibration, "calibration") if lossy else None,
             min_agreement=_number(min_agreement),
@@ -207,6 +215,7 @@ def verify(
     b: Model,
     *,
     name: str | None = None,
+    weights: StrPath | None = None,
     data: Model | Sequence[Model] = (),
     inputs: Samples | None = None,
     labels: StrPath | Array | None = None,
@@ -218,7 +227,8 @@ def verify(
     only if that is under `min_agreement`.
 
     If `b` is a folder from `generate`, it raises unless the C there gives the
-    same bits as `a` on TFLM. `name` chooses among several models in the folder.
+    same bits as `a` on TFLM. `name` chooses among several models in the folder,
+    and `weights` is the file that `generate` was given, if any.
     """
     with new_call() as call:
         report = call.run(
@@ -227,6 +237,7 @@ def verify(
             call.model(b, "b"),
             *(f"--data={path}" for path in call.models(data, "data")),
             name=name,
+            weights=as_path(weights),
             inputs=call.samples(inputs, "inputs"),
             labels=call.samples(labels, "labels"),
             min_agreement=_number(min_agreement),

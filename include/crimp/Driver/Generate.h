@@ -22,6 +22,14 @@ struct GenerateOptions {
   /// For arena, state and stack together.
   std::optional<int64_t> maxRam;
   bool selfTest = false;
+  /// For TOSA with a dynamic batch; 0 for the default.
+  int64_t batch = 0;
+  /// A .ptd file for the weights; empty to link them in.
+  std::string weights;
+  /// The linker section of weights that are linked in.
+  std::string section;
+  /// The build system whose layout the folder gets; empty for a flat one.
+  std::string package;
   /// A page for the report.
   std::string html;
 
@@ -44,13 +52,24 @@ struct CodeCheckOptions {
   std::string name;
   /// A .npy or .npz file; empty for seeded noise.
   std::string inputs;
+  /// The file of `GenerateOptions::weights`, if the code has one.
+  std::string weights;
   Progress progress;
 };
 
-/// Builds generated C with the host's compiler. Gives the number of inputs on
-/// which it then equals TFLM, and fails if there is any on which it does not.
-mlir::FailureOr<int64_t> checkGeneratedCode(mlir::MLIRContext &context,
-                                            const CodeCheckOptions &options);
+struct CodeCheck {
+  int64_t samples = 0;
+  /// Such as "TensorFlow Lite Micro".
+  std::string runtime;
+  /// What floats were allowed to differ by, as a share of the largest.
+  double tolerance = 0;
+};
+
+/// Builds generated C with the host's compiler. Fails if there is an input on
+/// which it then differs from TFLM; or from LiteRT, where TFLM refuses the
+/// model.
+mlir::FailureOr<CodeCheck> checkGeneratedCode(mlir::MLIRContext &context,
+                                              const CodeCheckOptions &options);
 
 /// The passes from layers on, and the pipeline `crimp-generate`.
 void registerGenerationPassesAndPipelines();

@@ -63,6 +63,8 @@ struct GenerationSummary {
   std::string goal;
   /// Within the folder.
   std::vector<std::string> files;
+  /// The file that has the weights; empty if they are linked in.
+  std::string weights;
   Footprint footprint;
   std::optional<Baseline> tflm;
   std::optional<LossySummary> lossy;

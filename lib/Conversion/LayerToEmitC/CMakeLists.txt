@@ -1,8 +1,11 @@
 add_crimp_library(CrimpLayerToEmitC
+  AxisCalls.cpp
   CText.cpp
+  CustomCalls.cpp
   Header.cpp
   LayerToEmitC.cpp
   Measure.cpp
+  MovementCalls.cpp
   OtherCalls.cpp
   Program.cpp
   RecurrentCalls.cpp

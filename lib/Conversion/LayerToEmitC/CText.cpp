@@ -57,6 +57,42 @@ std::string layer::describeScale(int32_t multiplier, int32_t shift) {
   return Initializer().add("multiplier", multiplier).add("shift", shift).str();
 }
 
+std::string layer::describeLimits(ArrayRef<float> limits, Value tensor) {
+  const unsigned bits = getElementTypeOrSelf(tensor).getIntOrFloatBitWidth();
+  auto describeOne = [&](double limit) {
+    if (holdsFloats(tensor))
+      return Initializer().add(
+          "real",
+          formatFloat(float(std::clamp<double>(limit, -FLT_MAX, FLT_MAX))));
+    // A bool or a uint8 is never limited.
+    const int64_t width =
+        bits == 8 && !holdsIntegers(tensor, 8) ? 9 : std::max(bits, 2U);
+    return Initializer().add(
+        "integer", int64_t(std::clamp(limit, double(llvm::minIntN(width)),
+                                      double(llvm::maxIntN(width)))));
+  };
+  return Initializer::formatList(
+      {describeOne(limits[0]).str(), describeOne(limits[1]).str()});
+}
+
+std::string layer::describeType(Value tensor) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(tensor));
+  if (!integer)
+    return "CRIMP_FLOAT";
+  return integer.isUnsigned() || integer.getWidth() == 1
+             ? "CRIMP_UINT8"
+             : "CRIMP_INT" + std::to_string(integer.getWidth());
+}
+
+std::pair<std::string, int64_t> layer::readPort(DictionaryAttr port) {
+  auto scale = port ? port.getAs<FloatAttr>("scale") : nullptr;
+  auto zero = port ? port.getAs<IntegerAttr>("zero_point") : nullptr;
+  return {formatFloat(scale && scale.getValue().isFinite()
+                          ? float(scale.getValueAsDouble())
+                          : 1),
+          zero ? zero.getValue().getSExtValue() : 0};
+}
+
 size_t layer::getElementBytes(StringRef type) {
   if (type.ends_with("32_t"))
     return 4;

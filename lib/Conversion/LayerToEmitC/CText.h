@@ -28,6 +28,12 @@ std::string describe(AxisAttr axis);
 std::string describe(RangeAttr range);
 std::string describe(WeightOrder order);
 std::string describeScale(int32_t multiplier, int32_t shift);
+/// As numbers of the type of `tensor`.
+std::string describeLimits(llvm::ArrayRef<float> limits, mlir::Value tensor);
+/// Such as "CRIMP_INT16".
+std::string describeType(mlir::Value tensor);
+/// The scale and zero point of a `layer.port`; 1 and 0 if it has none.
+std::pair<std::string, int64_t> readPort(mlir::DictionaryAttr port);
 
 /// The size of a type such as "int16_t".
 size_t getElementBytes(llvm::StringRef type);

@@ -3,8 +3,6 @@
 #include "Header.h"
 
 #include "CText.h"
-#include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -32,6 +30,26 @@ StringRef crimp::findNameFault(StringRef name) {
              : "";
 }
 
+StringRef crimp::findSectionFault(StringRef section) {
+  return llvm::all_of(section,
+                      [](char c) {
+                        return llvm::isAlnum(c) ||
+                               StringRef("._$,").contains(c);
+                      })
+             ? ""
+             : "a section's name has only letters, digits and ._$,";
+}
+
+std::vector<std::string> crimp::listCustomFunctions(func::FuncOp model,
+                                                    StringRef name) {
+  std::vector<std::string> functions;
+  for (CustomOp op : collect<CustomOp>(model))
+    functions.push_back((name + "_" + getFunctionSuffix(op)).str());
+  llvm::sort(functions);
+  functions.erase(llvm::unique(functions), functions.end());
+  return functions;
+}
+
 static std::string getCType(Value tensor) {
   Type element = getElementTypeOrSelf(tensor);
   if (element.isF32())
@@ -45,15 +63,12 @@ static std::string getCType(Value tensor) {
 /// `port` is such as "input0".
 static void printPort(raw_ostream &os, StringRef name, StringRef port,
                       Value tensor, DictionaryAttr facts, int64_t offset) {
-  auto getFact = [&](StringRef key) {
-    return facts ? facts.get(key) : Attribute();
-  };
   const std::string macro = (name + "_" + port).str();
   const std::string upper = StringRef(macro).upper();
   const std::string type = getCType(tensor);
   ArrayRef<int64_t> shape = getShape(tensor);
   os << "\n/* " << formatShape(shape) << " of " << type;
-  if (auto own = dyn_cast_if_present<StringAttr>(getFact("name"));
+  if (auto own = facts ? facts.getAs<StringAttr>("name") : nullptr;
       own && !own.empty())
     os << ", called \"" << makeCommentSafe(own) << "\"";
   os << ". */\n";
@@ -72,15 +87,9 @@ static void printPort(raw_ostream &os, StringRef name, StringRef port,
                            llvm::map_range(shape, Initializer::formatInteger),
                            ", ")
                     << "}\n";
-  // Without quantization, a value is its own real number.
-  auto scale = dyn_cast_if_present<FloatAttr>(getFact("scale"));
-  auto zero = dyn_cast_if_present<IntegerAttr>(getFact("zero_point"));
-  define("SCALE") << formatFloat(scale && scale.getValue().isFinite()
-                                     ? float(scale.getValueAsDouble())
-                                     : 1)
-                  << "\n";
-  define("ZERO_POINT") << "(" << (zero ? zero.getValue().getSExtValue() : 0)
-                       << ")\n";
+  auto [scale, zero] = readPort(facts);
+  define("SCALE") << scale << "\n";
+  define("ZERO_POINT") << "(" << zero << ")\n";
   os << "static inline " << type << " *" << macro << "(void *arena) {\n"
      << "  return (" << type << " *)(void *)((char *)arena + " << upper
      << "_OFFSET);\n}\n";
@@ -104,8 +113,9 @@ constexpr const char *kOpening =
 #ifndef CRIMP_MODEL_{0}_H
 #define CRIMP_MODEL_{0}_H
 
+#include <stddef.h>
 #include <stdint.h>
-
+{7}
 #ifdef __cplusplus
 extern "C" {{
 #endif
@@ -124,8 +134,26 @@ constexpr const char *kFunctions = R"(
 /* Makes the state that of a first run. */
 void {0}_reset(void *state);
 
-/* Computes the outputs, and returns 0. It may overwrite the inputs. */
+/* Computes the outputs, and returns 0. It may overwrite the inputs. Any other
+   status is one of crimp_kernels.h, or that of a custom operator. */
 int {0}_run(void *arena, void *state);
+)";
+
+constexpr const char *kBinding = R"(
+#define {1}_WEIGHTS_BYTES {2}
+
+/* Call this once before the first run, with the weights file at an address that
+   is a multiple of 4. Returns 0 if it is the one that was written with this code.
+   The state then holds the address, and a reset keeps it. */
+int {0}_bind(void *state, const void *weights, size_t bytes);
+)";
+
+constexpr const char *kCustom = R"(
+/* A custom operator, which you define. `options` are its bytes in the model. It
+   sets all outputs and returns 0, or else a status that ends the run. */
+int {0}(
+    const crimp_tensor *inputs, size_t input_count, const crimp_tensor *outputs,
+    size_t output_count, const uint8_t *options, size_t option_bytes);
 )";
 
 constexpr const char *kSelfTest = R"(
@@ -134,14 +162,17 @@ constexpr const char *kSelfTest = R"(
 int {0}_self_test(void *arena, void *state);
 )";
 
-std::string layer::formatHeader(const Program &program, StringRef name,
-                                bool hasSelfTest) {
+std::string layer::formatHeader(const Program &program,
+                                const ConvertLayerToEmitCPassOptions &options) {
   func::FuncOp model = program.model;
+  StringRef name = options.name;
+  const std::vector<std::string> custom = listCustomFunctions(model, name);
   std::string text;
   llvm::raw_string_ostream os(text);
   os << llvm::formatv(kOpening, name, name.upper(), kGeneratedMark,
                       program.getArenaBytes(), program.states.bytes,
-                      model.getNumArguments(), model.getNumResults());
+                      model.getNumArguments(), model.getNumResults(),
+                      custom.empty() ? "" : "\n#include \"crimp_kernels.h\"\n");
   for (auto [number, input] : llvm::enumerate(model.getArguments()))
     printPort(os, name, "input" + std::to_string(number), input,
               model.getArgAttrOfType<DictionaryAttr>(number, kPortAttr),
@@ -152,7 +183,11 @@ std::string layer::formatHeader(const Program &program, StringRef name,
               model.getResultAttrOfType<DictionaryAttr>(number, kPortAttr),
               program.getOffset(output));
   os << llvm::formatv(kFunctions, name);
-  if (hasSelfTest)
+  if (program.bindsWeights())
+    os << llvm::formatv(kBinding, name, name.upper(), options.weightsBytes);
+  for (const std::string &function : custom)
+    os << llvm::formatv(kCustom, function);
+  if (!options.answers.empty())
     os << llvm::formatv(kSelfTest, name);
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif /* CRIMP_MODEL_" << name
      << "_H */";

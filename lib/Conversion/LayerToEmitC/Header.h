@@ -4,12 +4,13 @@
 #define CRIMP_LIB_CONVERSION_LAYERTOEMITC_HEADER_H
 
 #include "Program.h"
+#include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 
 namespace crimp::layer {
 
 /// The text of NAME.h.
-std::string formatHeader(const Program &program, llvm::StringRef name,
-                         bool hasSelfTest);
+std::string formatHeader(const Program &program,
+                         const ConvertLayerToEmitCPassOptions &options);
 
 } // namespace crimp::layer
 

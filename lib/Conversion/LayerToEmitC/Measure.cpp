@@ -3,7 +3,6 @@
 #include "CText.h"
 #include "Program.h"
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -24,6 +23,10 @@ static constexpr GlueCosts kGlue[] = {
 /// The arguments of `crimp_due`, and the loop around it.
 constexpr int64_t kDueArguments = 4;
 constexpr int64_t kSelfTestCalls = 4;
+/// NAME_bind is about as long as a call with so many.
+constexpr int64_t kBindArguments = 14;
+/// A `crimp_tensor`, on any processor.
+constexpr int64_t kTensorBytes = 16;
 
 static GeneratedLayer measureStep(const Step &step, Isa processor) {
   GeneratedLayer row;
@@ -60,6 +63,7 @@ FailureOr<MeasuredProgram> crimp::measureProgram(ModuleOp module,
   };
 
   size_t mostTurns = 0;
+  int64_t customTensors = 0;
   for (auto [number, stage] : llvm::enumerate(program.stages)) {
     const StageUse use = readUse(stage);
     mostTurns = std::max(mostTurns, stage.turns.size());
@@ -72,6 +76,12 @@ FailureOr<MeasuredProgram> crimp::measureProgram(ModuleOp module,
       total.weightBytes += row.weightBytes;
       total.parameterBytes += row.parameterBytes;
       total.instructions += row.instructions;
+      result.kernels.insert(step.form.kernel);
+      if (auto store = dyn_cast<StoreOp>(step.turn->op);
+          store && store.getStarts())
+        addCall(Kernel::Offset, 3);
+      if (step.form.kernel == Kernel::Custom)
+        customTensors += step.turn->op->getNumOperands();
       for (const Call &call : step.calls) {
         addCall(call.kernel,
                 int64_t(call.arguments.size()) + (call.rows != 0 ? 1 : 0));
@@ -82,12 +92,12 @@ FailureOr<MeasuredProgram> crimp::measureProgram(ModuleOp module,
   }
   if (hasSelfTest) {
     for (Value input : func::FuncOp(program.model).getArguments())
-      addCall(getElementTypeOrSelf(input).isF32() ? Kernel::FloatNoise
-                                                  : Kernel::Noise,
-              4);
+      addCall(holdsFloats(input) ? Kernel::FloatNoise : Kernel::Noise, 4);
     for (int64_t call = 0; call < kSelfTestCalls; ++call)
-      addCall(Kernel::Noise, 3);
+      addCall(Kernel::Hash, 3);
   }
+  if (program.bindsWeights())
+    addCall(Kernel::Hash, kBindArguments);
   total.codeBytes += glue.fixed + result.kernels.getCodeBytes(processor);
   total.codeBytes +=
       int64_t(program.resets.size()) * (glue.call + (3 * glue.argument));
@@ -95,6 +105,17 @@ FailureOr<MeasuredProgram> crimp::measureProgram(ModuleOp module,
     total.parameterBytes += datum->flashBytes;
   total.stateBytes = program.states.bytes;
   total.arenaBytes = program.getArenaBytes();
-  total.stackBytes = result.kernels.getStackBytes(processor, mostTurns);
+  total.stackBytes = result.kernels.getStackBytes(processor, mostTurns) +
+                     (kTensorBytes * customTensors);
   return result;
+}
+
+FailureOr<std::vector<WeightArray>> crimp::listWeights(ModuleOp module) {
+  FailureOr<std::unique_ptr<Program>> program = Program::build(module);
+  if (failed(program))
+    return failure();
+  std::vector<WeightArray> arrays;
+  for (const Datum *datum : (*program)->getWeights())
+    arrays.push_back({datum->name, datum->bytes});
+  return arrays;
 }

@@ -3,6 +3,7 @@
 #include "Program.h"
 
 #include "CText.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
@@ -26,6 +27,12 @@ static LogicalResult requirePlaces(func::FuncOp model,
         writer && !isStep(writer))
       return model.emitOpError(
           "returns a constant or a state; run layer-legalize");
+  for (Operation *op : collect<Operation *>(model))
+    if (isa<IfOp, ConditionOp>(op))
+      if (Operation *writer = getStorage(op->getOperand(0)).getDefiningOp();
+          writer && !isStep(writer))
+        return op->emitOpError(
+            "tests a constant or a state; run layer-legalize");
   return success();
 }
 
@@ -83,6 +90,12 @@ int64_t Program::getOffset(Value tensor) const {
       .getInt();
 }
 
+SmallVector<const Datum *> Program::getWeights() const {
+  return llvm::filter_to_vector(
+      llvm::make_pointer_range(data),
+      [](const Datum *datum) { return datum->role == Datum::Role::Weights; });
+}
+
 int64_t Program::getArenaBytes() const {
   return model->getAttrOfType<IntegerAttr>(kArenaAttr).getInt();
 }
@@ -98,8 +111,10 @@ LogicalResult StepWriter::run() {
     return op->emitOpError("has no scratch; run layer-place");
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<ConvOp, PoolOp, BinaryOp, LookupOp, ConvertOp, SoftmaxOp, SumOp,
-            CopyOp, ResizeOp, StoreOp, SvdfOp, LstmOp>(
-          [&](auto layer) { return write(layer); });
+            CopyOp, ResizeOp, StoreOp, SvdfOp, LstmOp, WideConvOp, EmbeddingOp,
+            TakeOp, MatmulOp, ReduceOp, NormalizeOp, UnaryOp, SelectOp,
+            ForbidOp, CustomOp>([&](auto layer) { return write(layer); })
+      .Case([](VariableOp) { return success(); });
 }
 
 Datum &StepWriter::addDatum(Datum::Role role, const Twine &suffix,
@@ -140,9 +155,7 @@ std::string StepWriter::addArray(Datum::Role role, const Twine &suffix,
 }
 
 std::string StepWriter::addWords(StringRef suffix, ArrayRef<int32_t> words) {
-  const auto *bytes = reinterpret_cast<const uint8_t *>(words.data());
-  return addArray(Datum::Role::Parameters, suffix, "int32_t",
-                  {bytes, bytes + (4 * words.size())});
+  return addArray(Datum::Role::Parameters, suffix, "int32_t", toBytes(words));
 }
 
 std::string StepWriter::getAddress(Value tensor) {

@@ -3,7 +3,7 @@
 #ifndef CRIMP_LIB_CONVERSION_LAYERTOEMITC_PROGRAM_H
 #define CRIMP_LIB_CONVERSION_LAYERTOEMITC_PROGRAM_H
 
-#include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Layer/Internal/Builder.h"
 #include "crimp/Dialect/Layer/Internal/Schedule.h"
 
 #include <deque>
@@ -31,6 +31,8 @@ struct Call {
   llvm::SmallVector<std::string, 8> arguments;
   /// All the rows there are; 0 if it takes none.
   int64_t rows = 0;
+  /// Whether the run ends unless it returns 0.
+  bool returnsStatus = false;
 };
 
 struct Step {
@@ -52,6 +54,10 @@ public:
   llvm::ArrayRef<Step> getSteps(const Stage &stage) const {
     return llvm::ArrayRef(steps).slice(stage.first, stage.turns.size());
   }
+
+  /// The arrays that a weights file would hold.
+  llvm::SmallVector<const Datum *> getWeights() const;
+  bool bindsWeights() const { return model->hasAttr(kBindsWeightsAttr); }
 
   mlir::func::FuncOp model;
   Graph graph;
@@ -104,7 +110,8 @@ private:
   int64_t getMapRows() const {
     return stage.isStreamed() ? step.turn->rows : 1;
   }
-  std::string describeImage(mlir::Value image) const;
+  /// Each element counts as so many `parts`.
+  std::string describeImage(mlir::Value image, int64_t parts = 1) const;
   std::string describeWindow(AxisAttr y, AxisAttr x, RangeAttr range) const;
   std::string describeMap(mlir::Value input, int64_t count) const;
 
@@ -112,6 +119,25 @@ private:
   mlir::LogicalResult addWeights(ConvOp conv, Call &call, unsigned &rootWidth);
   std::string describeDense(ConvOp conv, unsigned rootWidth,
                             std::vector<uint8_t> &parameters) const;
+  /// Adds a Huffman stream and its code, of `count` weights.
+  mlir::LogicalResult addHuffman(WeightedOpInterface layer, int64_t count,
+                                 Call &call, unsigned &rootWidth);
+  /// Adds the weights of a wide layer, and returns their `crimp_coding`.
+  template <typename Op>
+  mlir::FailureOr<std::string> addWideWeights(Op layer, int64_t count,
+                                              Call &call);
+  mlir::LogicalResult write(WideConvOp conv);
+  mlir::LogicalResult write(EmbeddingOp embedding);
+  mlir::LogicalResult write(TakeOp take);
+  void addTake(mlir::Value table, mlir::Value indices, Shape result,
+               Shape extents);
+  mlir::LogicalResult write(MatmulOp matmul);
+  mlir::LogicalResult write(ReduceOp reduce);
+  mlir::LogicalResult write(NormalizeOp normalize);
+  mlir::LogicalResult write(UnaryOp unary);
+  mlir::LogicalResult write(SelectOp select);
+  mlir::LogicalResult write(ForbidOp forbid);
+  mlir::LogicalResult write(CustomOp custom);
   mlir::LogicalResult write(PoolOp pool);
   mlir::LogicalResult write(BinaryOp binary);
   mlir::LogicalResult write(LookupOp lookup);
@@ -140,6 +166,9 @@ private:
   Step &step;
   mlir::Operation *op;
 };
+
+/// What follows "NAME_" in the name of the user's function for `op`.
+std::string getFunctionSuffix(CustomOp op);
 
 } // namespace crimp::layer
 

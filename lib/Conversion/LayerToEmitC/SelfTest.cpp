@@ -8,7 +8,6 @@
 
 #include "CText.h"
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -18,8 +17,28 @@ using namespace crimp::layer;
 constexpr uint32_t kFirstSeed = 1;
 constexpr uint32_t kFirstHash = 2166136261;
 
+/// The least extent that `tensor` is an index into, if it is one.
+static int64_t findIndexBound(Value tensor, int depth = 0) {
+  constexpr int deepest = 4;
+  int64_t bound = INT64_MAX;
+  for (Operation *user : tensor.getUsers()) {
+    auto take = dyn_cast<TakeOp>(user);
+    if (auto embedding = dyn_cast<EmbeddingOp>(user))
+      bound = std::min(bound, int64_t(embedding.getRows()));
+    else if (take && take.getIndices() == tensor)
+      bound = std::min(
+          bound, *llvm::min_element(
+                     getShape(take.getTable()).drop_front(2).drop_back()));
+    else if (isa<ReshapeOp, CopyOp, ConvertOp>(user) && depth < deepest)
+      bound = std::min(bound, findIndexBound(user->getResult(0), depth + 1));
+  }
+  return bound;
+}
+
 /// The zero point and the step with which noise covers a float input's range.
 static std::pair<int32_t, float> getLevels(Value input) {
+  if (int64_t bound = findIndexBound(input); bound != INT64_MAX)
+    return {-128, float(bound - 1) / 255};
   for (Operation *user : input.getUsers())
     if (auto convert = dyn_cast<ConvertOp>(user))
       return {convert.getOutputZero() -
@@ -28,22 +47,46 @@ static std::pair<int32_t, float> getLevels(Value input) {
   return {0, 1.0F / 64};
 }
 
+/// The bits of each word that noise may set in an integer input.
+static uint32_t getMask(BlockArgument input) {
+  if (holdsIntegers(input, 1))
+    return 0x01010101;
+  if (!holdsIntegers(input, 32))
+    return UINT32_MAX;
+  // It may be the number of a loop's rounds.
+  const bool hasLoop =
+      !collect<WhileOp>(cast<func::FuncOp>(input.getOwner()->getParentOp()))
+           .empty();
+  return uint32_t(llvm::bit_floor<uint64_t>(std::min(findIndexBound(input),
+                                                     hasLoop ? 8 : INT64_MAX)) -
+                  1);
+}
+
+bool crimp::computesInFloats(func::FuncOp model) {
+  return llvm::any_of(collect<Operation *>(model), [](Operation *op) {
+    return isStep(op) && holdsFloats(op->getResult(0)) &&
+           !isa<ConvertOp, CopyOp, TakeOp, EmbeddingOp, SelectOp, VariableOp>(
+               op);
+  });
+}
+
 std::vector<std::vector<uint8_t>> crimp::makeNoise(func::FuncOp model,
                                                    size_t rounds) {
   std::vector<std::vector<uint8_t>> inputs(model.getNumArguments());
   uint32_t seed = kFirstSeed;
   for (size_t round = 0; round < rounds; ++round) {
     for (auto [input, bytes] : llvm::zip_equal(model.getArguments(), inputs)) {
-      const bool isFloat = getElementTypeOrSelf(input).isF32();
+      const bool isFloat = holdsFloats(input);
       auto [zero, step] = getLevels(input);
-      for (int64_t left = getBytes(input); left > 0; left -= isFloat ? 4 : 1) {
+      const uint32_t mask = getMask(input);
+      for (int64_t done = 0; done < getBytes(input); done += isFloat ? 4 : 1) {
         seed = (seed * 1664525) + 1013904223;
         const auto level = int8_t(seed >> 24);
         if (isFloat)
           llvm::append_range(bytes, llvm::bit_cast<std::array<uint8_t, 4>>(
                                         step * float(level - zero)));
         else
-          bytes.push_back(level);
+          bytes.push_back(level & (mask >> (done % 4 * 8)));
       }
     }
   }
@@ -73,15 +116,16 @@ std::string layer::formatSelfTest(const Program &program, StringRef name,
      << name << "_reset(state);\n"
      << "for (int round = 0; round < " << answers.size() << "; ++round) {\n"
      << "  uint32_t hash = " << kFirstHash << "U;\n";
-  for (Value input : model.getArguments()) {
+  for (BlockArgument input : model.getArguments()) {
     auto [zero, step] = getLevels(input);
-    if (getElementTypeOrSelf(input).isF32())
+    if (holdsFloats(input))
       os << "  seed = crimp_float_noise(seed, arena + "
          << program.getOffset(input) << ", " << getBytes(input) / 4 << ", "
          << zero << ", " << formatFloat(step) << ");\n";
     else
       os << "  seed = crimp_noise(seed, arena + " << program.getOffset(input)
-         << ", " << getBytes(input) << ");\n";
+         << ", " << getBytes(input) << ", " << formatAnswer(getMask(input))
+         << ");\n";
   }
   os << "  if (" << name << "_run(arena, state) != 0)\n    return -1;\n";
   for (Value output : model.front().getTerminator()->getOperands())

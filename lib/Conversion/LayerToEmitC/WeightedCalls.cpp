@@ -1,6 +1,6 @@
 //===- WeightedCalls.cpp - Calls for layers with weights ------------------===//
 //
-// kernels/crimp_kernels.h says what each kernel takes.
+// The headers of kernels/ say what each kernel takes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,6 +8,7 @@
 #include "Program.h"
 #include "crimp/Codec/Huffman.h"
 #include "crimp/Runtime/Ancillary.h"
+#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -64,58 +65,77 @@ static std::vector<uint8_t> packChannels(ConvOp conv, Kernel kernel) {
   return bytes;
 }
 
-LogicalResult StepWriter::addWeights(ConvOp conv, Call &call,
-                                     unsigned &rootWidth) {
-  const bool isHuffman =
-      call.kernel == Kernel::ConvHuffman || call.kernel == Kernel::DenseHuffman;
-  const bool isEncoded = isHuffman || call.kernel == Kernel::DensePacked;
-  std::optional<ArrayRef<uint8_t>> stored = buffers.getBytes(conv.getWeights());
-  std::optional<ArrayRef<uint8_t>> tables =
-      conv.getTables() ? buffers.getBytes(conv.getTables()) : std::nullopt;
+static LogicalResult refuseWeights(Operation *op) {
+  return op->emitOpError(
+      "expected weights in its kernel's form; run layer-lay-out-weights, and "
+      "layer-fuse-decodes once they are encoded");
+}
+
+/// Empty unless they are a constant with more than a header.
+static ArrayRef<uint8_t> getTables(WeightedOpInterface op,
+                                   const BufferTable &buffers) {
+  OperandRange tables = op.getTablesMutable();
+  ArrayRef<uint8_t> bytes =
+      tables.empty()
+          ? ArrayRef<uint8_t>()
+          : buffers.getBytes(tables[0]).value_or(ArrayRef<uint8_t>());
+  return bytes.size() > sizeof(runtime::AncillaryHeader) ? bytes
+                                                         : ArrayRef<uint8_t>();
+}
+
+LogicalResult StepWriter::addHuffman(WeightedOpInterface layer, int64_t count,
+                                     Call &call, unsigned &rootWidth) {
+  ArrayRef<uint8_t> tables = getTables(layer, buffers);
   runtime::AncillaryHeader header;
-  if (!stored || getShape(conv.getWeights()).size() > 2 ||
-      isEncoded != (tables && tables->size() > sizeof header))
-    return conv.emitOpError(
-        "expected weights in its kernel's form; run layer-lay-out-weights, and "
-        "layer-fuse-decodes once they are encoded");
-
-  std::vector<uint8_t> weights = *stored;
-  if (!isEncoded) {
-    // A vector loop reads the last pair of channels up to a multiple of 16.
-    if (call.kernel == Kernel::Conv)
-      weights.resize(weights.size() +
-                     (2 * (llvm::alignTo(conv.getDepth(), 16) -
-                           llvm::alignTo(conv.getDepth(), 4))));
-    call.arguments.push_back(
-        addArray(Role::Weights, "_weights", "int8_t", std::move(weights)));
-    return success();
-  }
-
-  std::memcpy(&header, tables->data(), sizeof header);
-  std::vector<uint8_t> body = tables->drop_front(sizeof header);
-  if (!isHuffman) {
-    step.form.words = double(weights.size()) / 4;
-    step.form.detours =
-        double(int64_t(body.size()) - (3 * conv.getChannels())) / 2;
-    call.arguments.push_back(
-        addArray(Role::Weights, "_fields", "uint32_t", std::move(weights)));
-    call.arguments.push_back(
-        addArray(Role::Weights, "_headers", "uint8_t", std::move(body)));
-    return success();
-  }
+  std::memcpy(&header, tables.data(), sizeof header);
   rootWidth = (header.parameters >> runtime::kHuffmanRootShift) + 1;
   if (rootWidth > kWidestRoot ||
       (header.parameters & runtime::kHuffmanWideEntries))
-    return conv.emitOpError()
+    return layer.emitOpError()
            << "expected a Huffman code of bytes, with a root of at most "
            << kWidestRoot << " bits";
-  step.form.detours = LinkEstimate(*tables).count(
-      weights.size(), conv.getChannels() * llvm::alignTo(conv.getDepth(), 4));
-  weights.resize(weights.size() + kSpareStreamBytes);
+  std::vector<uint8_t> stream = *buffers.getBytes(layer.getWeights());
+  step.form.hasHuffmanCode = true;
+  step.form.detours = LinkEstimate(tables).count(stream.size(), count);
+  stream.resize(stream.size() + kSpareStreamBytes);
   call.arguments.push_back(
-      addArray(Role::Weights, "_stream", "uint8_t", std::move(weights)));
+      addArray(Role::Weights, "_stream", "uint8_t", std::move(stream)));
+  call.arguments.push_back(addArray(Role::Weights, "_code", "int16_t",
+                                    tables.drop_front(sizeof header)));
+  return success();
+}
+
+LogicalResult StepWriter::addWeights(ConvOp conv, Call &call,
+                                     unsigned &rootWidth) {
+  const bool isPacked = call.kernel == Kernel::DensePacked;
+  std::optional<ArrayRef<uint8_t>> stored = buffers.getBytes(conv.getWeights());
+  ArrayRef<uint8_t> tables = getTables(conv, buffers);
+  if (!stored || getShape(conv.getWeights()).size() > 2 ||
+      (isPacked || readsHuffmanCode(call.kernel)) == tables.empty())
+    return refuseWeights(conv);
+  if (readsHuffmanCode(call.kernel))
+    return addHuffman(conv,
+                      conv.getChannels() * llvm::alignTo(conv.getDepth(), 4),
+                      call, rootWidth);
+
+  std::vector<uint8_t> weights = *stored;
+  if (isPacked) {
+    tables = tables.drop_front(sizeof(runtime::AncillaryHeader));
+    step.form.words = double(weights.size()) / 4;
+    step.form.detours =
+        double(int64_t(tables.size()) - (3 * conv.getChannels())) / 2;
+    call.arguments.push_back(
+        addArray(Role::Weights, "_fields", "uint32_t", std::move(weights)));
+    call.arguments.push_back(
+        addArray(Role::Weights, "_headers", "uint8_t", tables));
+    return success();
+  }
+  // A vector loop reads the last pair of channels up to a multiple of 16.
+  if (call.kernel == Kernel::Conv)
+    weights.resize(weights.size() + (2 * (llvm::alignTo(conv.getDepth(), 16) -
+                                          llvm::alignTo(conv.getDepth(), 4))));
   call.arguments.push_back(
-      addArray(Role::Weights, "_code", "int16_t", std::move(body)));
+      addArray(Role::Weights, "_weights", "int8_t", std::move(weights)));
   return success();
 }
 
@@ -184,4 +204,156 @@ LogicalResult StepWriter::write(ConvOp conv) {
   call.arguments.push_back(
       addArray(Role::Parameters, "_params", "int32_t", std::move(parameters)));
   return addCall(call.arguments, call.rows);
+}
+
+template <typename Op>
+FailureOr<std::string> StepWriter::addWideWeights(Op layer, int64_t count,
+                                                  Call &call) {
+  const bool isCoded = readsCodedFloats(call.kernel);
+  const bool isHuffman = !getTables(layer, buffers).empty();
+  std::optional<ArrayRef<uint8_t>> stored =
+      buffers.getBytes(layer.getWeights());
+  if (!stored || getShape(layer.getWeights()).size() > 2 ||
+      isCoded != layer.getForm().has_value() ||
+      (!isCoded && isHuffman != readsHuffmanCode(call.kernel)))
+    return refuseWeights(layer);
+  unsigned rootWidth = 0;
+  if (isHuffman && failed(addHuffman(layer, count, call, rootWidth)))
+    return failure();
+  if (!isHuffman)
+    call.arguments.push_back(addArray(Role::Weights, "_weights",
+                                      isCoded ? "uint8_t" : "int8_t", *stored));
+  if (!isHuffman && isCoded)
+    call.arguments.push_back("NULL");
+
+  std::optional<ArrayRef<uint8_t>> rest =
+      layer.getRest() ? buffers.getBytes(layer.getRest()) : std::nullopt;
+  if (isCoded)
+    call.arguments.push_back(
+        rest ? addArray(Role::Weights, "_rest", "uint8_t", *rest) : "NULL");
+  const FloatForm form = layer.getForm().value_or(FloatForm::Single);
+  return Initializer()
+      .add("form", "CRIMP_" + stringifyFloatForm(form).upper() + "_FORM")
+      .add("rest_bytes", rest && form == FloatForm::Single
+                             ? int64_t(rest->size()) / count
+                             : 0)
+      .add("root_width", rootWidth)
+      .str();
+}
+
+static std::vector<uint8_t> packChannels(WideConvOp conv) {
+  if (auto bias = dyn_cast<DenseF32ArrayAttr>(conv.getBias())) {
+    SmallVector<float> floats(bias.asArrayRef());
+    llvm::append_range(floats, conv.getScales().value_or(ArrayRef<float>()));
+    return toBytes<float>(floats);
+  }
+  SmallVector<uint32_t> words;
+  for (auto [bias, multiplier, shift] :
+       llvm::zip_equal(cast<DenseI64ArrayAttr>(conv.getBias()).asArrayRef(),
+                       *conv.getMultipliers(), *conv.getShifts()))
+    words.append({uint32_t(bias), uint32_t(multiplier),
+                  (uint32_t(bias >> 32) << 8) | uint8_t(shift)});
+  return toBytes<uint32_t>(words);
+}
+
+LogicalResult StepWriter::write(WideConvOp conv) {
+  Call call{step.form.kernel, {""}};
+  FailureOr<std::string> coding =
+      addWideWeights(conv, conv.getChannels() * conv.getDepth(), call);
+  if (failed(coding))
+    return failure();
+  Initializer fields;
+  const bool isDense = holdsFloats(conv) && conv.isDense();
+  if (isDense) {
+    fields.add("inputs", conv.getDepth()).add("outputs", conv.getChannels());
+  } else {
+    if (readsHuffmanCode(call.kernel) &&
+        (step.form.tile == 0 || step.form.tile % 4 != 0))
+      return conv.emitOpError("expected a 'tile' that is a multiple of 4");
+    fields
+        .add("window",
+             describeWindow(conv.getY(), conv.getX(),
+                            RangeAttr::get(conv.getContext(), 0, 0, -128, 127)))
+        .add("groups", int64_t(conv.getGroups()))
+        .add("tile", step.form.tile)
+        .add("has_narrow_sums", conv.getNarrowSums() ? 1 : 0);
+  }
+  fields.add("limits", describeLimits(conv.getLimits(), conv))
+      .add("coding", *coding);
+  call.arguments[0] =
+      isDense ? addDescription("crimp_float_dense_layer", 20, fields.str())
+              : addDescription("crimp_wide_conv_layer", 52, fields.str());
+  call.arguments.push_back(
+      addArray(Role::Parameters, "_params", "int32_t", packChannels(conv)));
+  return addCall(call.arguments, isDense ? 0 : step.turn->rows);
+}
+
+/// The place in bits of every `spacing`th of a stream's `count` words, as
+/// kernels/crimp_huffman.h reads them.
+static SmallVector<int32_t> findStarts(ArrayRef<uint8_t> stream,
+                                       ArrayRef<uint8_t> tables, int64_t count,
+                                       int64_t spacing) {
+  runtime::AncillaryHeader header;
+  std::memcpy(&header, tables.data(), sizeof header);
+  uint32_t position = 0;
+  auto peek = [&](unsigned width) {
+    uint32_t bits = 0;
+    for (size_t byte = position / 8; byte < (position / 8) + 4; ++byte)
+      bits = (bits << 8) | (byte < stream.size() ? stream[byte] : 0);
+    return bits << (position % 8) >> (32 - width);
+  };
+  SmallVector<int32_t> starts;
+  for (int64_t word = 0; word < count; ++word) {
+    if (word % spacing == 0)
+      starts.push_back(int32_t(position));
+    unsigned width = (header.parameters >> runtime::kHuffmanRootShift) + 1;
+    for (size_t place = peek(width);
+         sizeof header + (2 * place) + 1 < tables.size();) {
+      const uint16_t entry =
+          llvm::support::endian::read16le(&tables[sizeof header + (2 * place)]);
+      const bool isLeaf = entry >> 15 != 0;
+      position += isLeaf ? entry >> 11 & 15 : width;
+      if (isLeaf || (entry & 0x7ff) == 0)
+        break;
+      width = (entry >> 11 & 15) + 1;
+      place += (entry & 0x7ff) + peek(width);
+    }
+  }
+  return starts;
+}
+
+LogicalResult StepWriter::write(EmbeddingOp embedding) {
+  Shape shape = getShape(embedding);
+  const auto rows = int64_t(embedding.getRows());
+  ArrayRef<uint8_t> tables = getTables(embedding, buffers);
+  if (step.form.kernel == Kernel::Take) {
+    if (!tables.empty() || !buffers.getBytes(embedding.getWeights()))
+      return refuseWeights(embedding);
+    addTake(embedding.getWeights(), embedding.getIndices(),
+            {1, 1, shape[0], shape[1]}, rows);
+    return success();
+  }
+  Call call{step.form.kernel, {""}};
+  FailureOr<std::string> coding =
+      addWideWeights(embedding, rows * shape[1], call);
+  if (failed(coding))
+    return failure();
+  const int64_t tile = std::max<int64_t>(step.form.tile, 1);
+  call.arguments.push_back(
+      tables.empty()
+          ? "NULL"
+          : addArray(Role::Weights, "_starts", "int32_t",
+                     toBytes<int32_t>(findStarts(
+                         *buffers.getBytes(embedding.getWeights()), tables,
+                         rows * shape[1], tile * shape[1]))));
+  Initializer fields;
+  fields.add("count", shape[0])
+      .add("rows", rows)
+      .add("length", shape[1])
+      .add("tile", tile)
+      .add("coding", *coding);
+  call.arguments[0] = addDescription("crimp_embedding_layer", 20, fields.str());
+  const LogicalResult result = addCall(call.arguments, 0);
+  step.calls.back().returnsStatus = true;
+  return result;
 }

@@ -2,8 +2,6 @@
 
 #include "Arithmetic.h"
 
-#include "crimp/Dialect/Layer/Internal/Layer.h"
-
 #include <cmath>
 
 using namespace crimp;
@@ -11,26 +9,8 @@ using namespace crimp::tfl;
 using layer::multiplyHigh;
 using layer::shiftRight;
 
-std::optional<Scale> Scale::get(double factor) {
-  if (!std::isfinite(factor) || factor < 0)
-    return std::nullopt;
-  int shift = 0;
-  int64_t multiplier = std::llround(std::ldexp(std::frexp(factor, &shift), 31));
-  if (multiplier > INT32_MAX) {
-    multiplier /= 2;
-    ++shift;
-  }
-  if (shift > 31)
-    return std::nullopt;
-  return shift < -31 ? Scale() : Scale{int32_t(multiplier), shift};
-}
-
-int32_t Scale::apply(int32_t value) const {
-  return layer::rescale(value, multiplier, shift);
-}
-
-int32_t Scale::getRadius(int integerBits) const {
-  return (((1 << integerBits) - 1) << (31 - integerBits)) >> shift;
+int32_t tfl::getRadius(Scale scale, int integerBits) {
+  return (((1 << integerBits) - 1) << (31 - integerBits)) >> scale.shift;
 }
 
 template <typename Int>
@@ -116,4 +96,52 @@ int32_t tfl::getHardSwish(int32_t x, Scale gate, Scale output) {
   const int32_t share = (ramp + (1 << 15)) / 2;
   return shiftRight(share * multiplyShort(x, output) / (1 << 15),
                     -output.shift);
+}
+
+Scale tfl::getInverseRoot(int32_t value) {
+  constexpr int32_t kRootOfHalf = 1518500250;
+  if (value <= 1)
+    return {INT32_MAX, 0};
+  const int pairs = (llvm::countl_zero(uint32_t(value)) - 3) / 2;
+  const int32_t half = shiftRight(value << (2 * pairs) >> 1, 1);
+  // Newton's method, with 28 fraction bits.
+  int32_t x = 1 << 28;
+  for (int step = 0; step < 5; ++step) {
+    const auto cube =
+        shiftLeftSaturating<int32_t>(multiplyHigh(multiplyHigh(x, x), x), 6);
+    x = shiftLeftSaturating<int32_t>(
+        multiplyHigh(3 << 27, x) - multiplyHigh(half, cube), 3);
+  }
+  return {multiplyHigh(x, kRootOfHalf) << std::max(pairs - 11, 0),
+          std::min(pairs - 11, 0)};
+}
+
+/// Each point is moved by half of what the line to the next misses its middle.
+static void tabulate(float first, float last, float (*function)(float),
+                     llvm::SmallVectorImpl<int32_t> &table) {
+  constexpr float kUnit = 2.0F / 65535;
+  constexpr int kLines = layer::kSoftmax16Points - 1;
+  const float levels = 65536 / ((kUnit * INT16_MAX) - (kUnit * INT16_MIN));
+  const float step = (last - first) / kLines;
+  auto add = [&](float level) {
+    table.push_back(int32_t(std::min<float>(level, INT16_MAX)));
+  };
+  for (int i = 0; i < kLines; ++i) {
+    const float x = first + (float(i) * step);
+    const float point = std::round(function(x) * levels);
+    const float next = function(first + (float(i + 1) * step)) * levels;
+    const float miss = std::round((next + point) / 2) -
+                       std::round(function(x + (step / 2)) * levels);
+    add(point - std::round(miss / 2));
+  }
+  add(std::round(function(last) * levels));
+}
+
+llvm::SmallVector<int32_t> tfl::getSoftmax16Tables() {
+  llvm::SmallVector<int32_t> tables;
+  tabulate(
+      10.0F / 65535 * -65535, 0, [](float x) { return std::exp(x); }, tables);
+  tabulate(
+      0, 1.0F / 65535 * 65535, [](float x) { return 1 / (1 + x); }, tables);
+  return tables;
 }

@@ -7,22 +7,20 @@
 #ifndef CRIMP_LIB_CONVERSION_TFLITETOLAYER_ARITHMETIC_H
 #define CRIMP_LIB_CONVERSION_TFLITETOLAYER_ARITHMETIC_H
 
-#include <cstdint>
-#include <optional>
+#include "crimp/Dialect/Layer/Internal/Builder.h"
 
 namespace crimp::tfl {
 
-/// `multiplier * 2^(shift - 31)`.
-struct Scale {
-  int32_t multiplier = 0;
-  int32_t shift = 0;
+using layer::Scale;
 
-  /// Nothing unless `factor` is from 0 to below 2^31.
-  static std::optional<Scale> get(double factor);
-  int32_t apply(int32_t value) const;
-  /// The largest input that TFLM dares to scale into `integerBits`.
-  int32_t getRadius(int integerBits) const;
-};
+/// The largest input that TFLM dares to scale into `integerBits`.
+int32_t getRadius(Scale scale, int integerBits);
+
+/// 1 / sqrt(value), for a value from 1 to 2^27.
+Scale getInverseRoot(int32_t value);
+
+/// The two tables of an int16 softmax.
+llvm::SmallVector<int32_t> getSoftmax16Tables();
 
 /// e^x with 31 fraction bits, for an `x` of at most 0 with 4 or 5 integer bits.
 int32_t getExponential(int32_t x, int integerBits);

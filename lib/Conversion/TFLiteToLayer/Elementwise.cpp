@@ -1,215 +1,209 @@
-//===- Elementwise.cpp - Functions of one element, or of two --------------===//
+//===- Elementwise.cpp - Functions of two elements ------------------------===//
 //
 // Whether a ratio of scales is taken in float or in double differs between
 // TFLM's kernels, and shows in the results. So no cast here is idle.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Operator.h"
-
-#include "mlir/IR/TypeUtilities.h"
-
-#include <cmath>
+#include "Rules.h"
 
 using namespace mlir;
 using namespace crimp;
+using namespace crimp::layer;
 using namespace crimp::tfl;
-using layer::BinaryKind;
 
-/// 1 beyond the first axis.
-static int64_t getSizeFromEnd(Shape shape, size_t place) {
-  return place < shape.size() ? shape[shape.size() - 1 - place] : 1;
+static bool expectBroadcast(Operator &op, ValueRange operands) {
+  std::optional<Integers> shape = Integers();
+  for (Value operand : operands)
+    shape = shape ? getBroadcastShape(*shape, getShape(operand)) : shape;
+  auto dropOnes = [](Shape own) {
+    return own.drop_while([](int64_t size) { return size == 1; });
+  };
+  return op.expectShapes(shape &&
+                         dropOnes(*shape) == dropOnes(op.getOutputShape()));
 }
 
-static void writeBinary(Operator &op, BinaryKind kind, layer::RangeAttr range,
-                        int32_t bZero, std::array<Scale, 3> scales) {
-  Shape a = op.getInputShape(0), b = op.getInputShape(1),
-        out = op.getOutputShape();
-  Integers shape(std::max({a.size(), b.size(), out.size()}));
-  for (auto [place, size] : llvm::enumerate(llvm::reverse(shape))) {
-    auto [less, more] =
-        std::minmax({getSizeFromEnd(a, place), getSizeFromEnd(b, place)});
-    size = getSizeFromEnd(out, place);
-    if (!op.expectShapes(more == size && (less == 1 || less == size)))
-      return;
+static bool isQuantized(Operator &op) { return op.isInt(8) || op.isInt(16); }
+
+static void writePlain(Operator &op, BinaryKind kind) {
+  const Limits limits = op.getLimits();
+  if (expectBroadcast(op, op.source.getInputs())) {
+    Value a = op.read(0);
+    op.write(op.combine(kind, a, op.read(1), limits));
   }
-  const std::array multipliers = {scales[0].multiplier, scales[1].multiplier,
-                                  scales[2].multiplier};
-  const std::array shifts = {scales[0].shift, scales[1].shift, scales[2].shift};
-  Value first = op.read(0);
-  Value second = op.read(1);
-  op.write(op.create<layer::BinaryOp>(
-      op.getType().clone(shape), kind, first, second, range, bZero,
-      ArrayRef<int32_t>(multipliers), ArrayRef<int32_t>(shifts)));
+}
+
+static void writeScaled(Operator &op, BinaryKind kind,
+                        std::array<Scale, 3> scales) {
+  const int32_t bZero = op.getQuantization(op.getInput(1)).zero;
+  RangeAttr range = op.getRange();
+  const Limits limits = op.getLimits();
+  op.expect(!holdsIntegers(op.getInput(1), 16) || bZero == 0,
+            "has int16 tensors with a zero point");
+  if (expectBroadcast(op, op.source.getInputs())) {
+    Value a = op.read(0);
+    op.write(
+        op.combineScaled(kind, a, op.read(1), range, bZero, scales, limits));
+  }
+}
+
+/// Those of the two inputs and the output.
+static std::array<float, 3> getSteps(Operator &op) {
+  return {op.getQuantization(op.getInput(0)).scale,
+          op.getQuantization(op.getInput(1)).scale,
+          op.getQuantization(op.getOutput()).scale};
 }
 
 /// Brings both terms to half of the larger scale, and their sum to the
 /// output's.
 template <typename Real>
-static std::array<Scale, 3> getSumScales(Operator &op, Real a, Real b,
-                                         Real out) {
+static std::array<Scale, 3> getSumScales(Operator &op) {
+  auto [a, b, out] = getSteps(op);
   const Real common = 2 * std::max(a, b);
   return {op.getScale(a / common), op.getScale(b / common),
-          op.getScale(common / (Real(1 << 20) * out))};
+          op.getScale(common / (Real(1 << (op.isInt(8) ? 20 : 15)) * out))};
 }
 
 void tfl::lowerAdd(Operator &op) {
-  const Quantization a = op.getQuantization(op.getInput(0)),
-                     b = op.getQuantization(op.getInput(1)),
-                     out = op.getQuantization(op.getOutput());
+  op.expect(!op.isInt(32) || op.getLimits() == kNoLimits,
+            "has a fused activation that TFLM ignores");
+  if (!isQuantized(op))
+    return writePlain(op,
+                      op.is("SUB") ? BinaryKind::Subtract : BinaryKind::Add);
   std::array<Scale, 3> scales =
-      op.is("SUB") ? getSumScales<float>(op, a.scale, b.scale, out.scale)
-                   : getSumScales<double>(op, a.scale, b.scale, out.scale);
+      op.is("SUB") ? getSumScales<float>(op) : getSumScales<double>(op);
   op.expect(scales[2].shift <= 0, "has scales that overflow TFLM's arithmetic");
   if (op.is("SUB"))
     scales[1].multiplier = -scales[1].multiplier;
-  writeBinary(op, BinaryKind::Add, op.getRange(), b.zero, scales);
+  writeScaled(op, BinaryKind::Add, scales);
+}
+
+void tfl::lowerAddMany(Operator &op) {
+  Value sum = op.read();
+  for (Value term : op.source.getInputs().drop_front())
+    if (op.expectSameShape() &&
+        op.expectShapes(getShape(term) == getShape(sum)))
+      sum = op.combine(BinaryKind::Add, sum, op.to.read(term));
+  if (!op.isRefused())
+    op.write(sum);
 }
 
 void tfl::lowerMultiply(Operator &op) {
-  const Quantization a = op.getQuantization(op.getInput(0)),
-                     b = op.getQuantization(op.getInput(1)),
-                     out = op.getQuantization(op.getOutput());
-  writeBinary(op, BinaryKind::Multiply, op.getRange(), b.zero,
-              {op.getScale(double(a.scale) * b.scale / out.scale)});
+  if (!isQuantized(op))
+    return writePlain(op, BinaryKind::Multiply);
+  auto [a, b, out] = getSteps(op);
+  writeScaled(op, BinaryKind::Multiply, {op.getScale(double(a) * b / out)});
+}
+
+/// DIV, FLOOR_DIV or FLOOR_MOD.
+void tfl::lowerDivide(Operator &op) {
+  if (!op.isFloat())
+    op.create<ForbidOp>(op.getEmptyType(), op.read(1), 0, 0);
+  writePlain(op, op.is("FLOOR_MOD") ? BinaryKind::Modulo : BinaryKind::Divide);
+  if (op.is("FLOOR_DIV") && !op.isRefused())
+    op.write(op.create<UnaryOp>(UnaryKind::Floor, op.to.read(op.getOutput())));
+}
+
+void tfl::lowerSquaredDifference(Operator &op) {
+  if (!isQuantized(op))
+    return writePlain(op, BinaryKind::SquaredDifference);
+  auto [a, b, out] = getSteps(op);
+  const double common = 2.0 * std::max(a, b);
+  writeScaled(
+      op, BinaryKind::SquaredDifference,
+      {op.getScale(a / common), op.getScale(b / common),
+       op.getScale(common * common / (op.isInt(8) ? out * (1 << 14) : out))});
 }
 
 void tfl::lowerPrelu(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput(0)),
-                     slope = op.getQuantization(op.getInput(1)),
-                     out = op.getQuantization(op.getOutput());
-  writeBinary(op, BinaryKind::Prelu, op.getRange(), slope.zero,
-              {op.getScale(double(in.scale) / out.scale),
-               op.getScale(double(in.scale) * slope.scale / out.scale)});
+  if (!op.expect(getElementTypeOrSelf(op.getInput()) ==
+                         op.getType().getElementType() &&
+                     (op.isFloat() ? holdsFloats(op.getInput(1))
+                                   : holdsIntegers(op.getInput(1), 8)),
+                 "mixes element types"))
+    return;
+  if (op.isFloat())
+    return writePlain(op, BinaryKind::Prelu);
+  auto [in, slope, out] = getSteps(op);
+  writeScaled(
+      op, BinaryKind::Prelu,
+      {op.getScale(double(in) / out), op.getScale(double(in) * slope / out)});
 }
 
+/// Of bools too, where it is a logical and, or an or. Scales do not count.
 void tfl::lowerExtremum(Operator &op) {
-  writeBinary(op, op.is("MAXIMUM") ? BinaryKind::Maximum : BinaryKind::Minimum,
-              layer::RangeAttr::get(op.getContext(), 0, 0, -128, 127), 0, {});
+  if (!expectBroadcast(op, op.source.getInputs()))
+    return;
+  Value a = op.read(0);
+  op.write(op.combineScaled(
+      op.is("MAXIMUM") || op.is("LOGICAL_OR") ? BinaryKind::Maximum
+                                              : BinaryKind::Minimum,
+      a, op.read(1), op.getFullRange(), 0, {}, kNoLimits));
 }
 
-/// Tabulates `function`, which works on values without their zero points.
-static void writeTable(Operator &op, int32_t inputZero, int32_t outputZero,
-                       function_ref<int32_t(int32_t)> function) {
-  if (!op.expectShapes(op.getInputShape() == op.getOutputShape()))
-    return;
-  const bool readsUnsigned =
-      getElementTypeOrSelf(op.getInput()).isUnsignedInteger();
-  const int64_t lowest =
-      op.getType().getElementType().isUnsignedInteger() ? 0 : -128;
-  SmallVector<int8_t, 256> table;
-  for (int32_t byte = -128; byte < 128; ++byte) {
-    const int64_t result =
-        function((readsUnsigned ? byte & 255 : byte) - inputZero);
-    table.push_back(
-        int8_t(std::clamp(result + outputZero, lowest, lowest + 255)));
+void tfl::lowerNot(Operator &op) {
+  if (op.expectSameShape())
+    op.write(op.combine(BinaryKind::Equal, op.read(),
+                        op.createScalar(op.getInput(), 0)));
+}
+
+/// TFLM compares int8 as real numbers with 8 fraction bits.
+static Value readForComparison(Operator &op, unsigned position) {
+  Value value = op.read(position);
+  if (!holdsIntegers(value, 8))
+    return value;
+  const Quantization own = op.getQuantization(op.getInput(position));
+  op.expect(own.scale < 1, "has scales that overflow TFLM's arithmetic");
+  Type wide = RankedTensorType::get(getShape(value), op.builder.getI32Type());
+  for (auto [zero, factor] :
+       {std::pair(own.zero, 256.0F), std::pair(0, own.scale)}) {
+    const Scale scale = op.getScale(factor);
+    value = op.create<ConvertOp>(wide, value, zero, 0, APFloat(1.0F),
+                                 scale.multiplier, scale.shift);
   }
-  op.write(op.create<layer::LookupOp>(op.getType(), op.read(),
-                                      ArrayRef<int8_t>(table)));
+  return value;
 }
 
-void tfl::lowerRelu(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput()),
-                     out = op.getQuantization(op.getOutput());
-  const Scale scale = op.getScale(in.scale / out.scale);
-  writeTable(op, in.zero, out.zero,
-             [&](int32_t x) { return std::max(scale.apply(x), 0); });
-}
-
-/// TFLM does not look at the output's quantization.
-void tfl::lowerRelu6(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput());
-  const int32_t six = op.quantize(6, in);
-  writeTable(op, 0, 0, [&](int32_t x) { return std::clamp(x, in.zero, six); });
-}
-
-void tfl::lowerLeakyRelu(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput()),
-                     out = op.getQuantization(op.getOutput());
-  const float slope = op.getFloatOption("alpha");
-  const Scale above = op.getScale(in.scale / out.scale);
-  const Scale below = op.getScale(in.scale * std::abs(slope) / out.scale);
-  writeTable(op, in.zero, out.zero, [&](int32_t x) {
-    if (x >= 0)
-      return above.apply(x);
-    return slope < 0 ? -below.apply(x) : below.apply(x);
-  });
-}
-
-void tfl::lowerHardSwish(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput()),
-                     out = op.getQuantization(op.getOutput());
-  const float fine = in.scale / 128;
-  const Scale gate = op.getScale(fine / (3.0F / 32768));
-  const Scale output = op.getScale(fine / out.scale);
-  op.expect(output.shift <= 0 && std::min(gate.shift, output.shift) >= -15,
-            "has scales that overflow TFLM's arithmetic");
-  writeTable(op, in.zero, out.zero,
-             [&](int32_t x) { return getHardSwish(x, gate, output); });
-}
-
-/// LOGISTIC or TANH. TFLM takes the output's scale for granted.
-void tfl::lowerSigmoid(Operator &op) {
-  const Quantization in = op.getQuantization(op.getInput());
-  const bool isTanh = op.is("TANH");
-  const Scale scale = op.getScale(std::ldexp(double(in.scale), 27));
-  op.expect(isTanh || op.getQuantization(op.getOutput()).zero == -128,
-            "has an output whose zero point is not -128");
-  op.expect(scale.multiplier != 0 && scale.shift >= 0,
-            "has scales that overflow TFLM's arithmetic");
-  writeTable(op, in.zero, 0, [&](int32_t x) {
-    if (std::abs(x) >= scale.getRadius(4))
-      return x > 0 ? 127 : -128;
-    return isTanh ? layer::shiftRight(getTanh(scale.apply(x)), 24)
-                  : layer::shiftRight(getLogistic(scale.apply(x)), 23) - 128;
-  });
-}
-
-static void writeConversion(Operator &op, int32_t inputZero, int32_t outputZero,
-                            float step, Scale scale) {
-  if (op.expectShapes(op.getInputShape() == op.getOutputShape()))
-    op.write(op.create<layer::ConvertOp>(op.getType(), op.read(), inputZero,
-                                         outputZero, APFloat(step),
-                                         scale.multiplier, scale.shift));
-}
-
-/// Whether TFLM's QUANTIZE has a kernel for the pair.
-static bool canQuantize(Type from, Type to) {
-  if (to.isSignlessInteger(8))
-    return true;
-  if (to.isInteger(16))
-    return !from.isUnsignedInteger();
-  if (to.isInteger(32) && from.isInteger(16))
-    return true;
-  return to.isInteger() && from.isSignlessInteger(8);
-}
-
-void tfl::lowerQuantize(Operator &op) {
-  Type from = getElementTypeOrSelf(op.getInput()),
-       to = op.getType().getElementType();
-  if (!op.expect(canQuantize(from, to),
-                 "converts between types that TFLM does not"))
+void tfl::lowerComparison(Operator &op) {
+  op.expect(op.isInt(1) && getElementTypeOrSelf(op.getInput(0)) ==
+                               getElementTypeOrSelf(op.getInput(1)),
+            "mixes element types");
+  if (!expectBroadcast(op, op.source.getInputs()))
     return;
-  const Quantization out = op.getQuantization(op.getOutput());
-  if (from.isF32()) {
-    writeConversion(op, 0, out.zero, out.scale, {});
-    return;
+  StringRef code = op.source.getCode();
+  Value a = readForComparison(op, 0), b = readForComparison(op, 1);
+  if (code.starts_with("GREATER"))
+    std::swap(a, b);
+  const BinaryKind order =
+      code.ends_with("_EQUAL") ? BinaryKind::LessEqual : BinaryKind::Less;
+  op.write(op.combine(code.ends_with("NOT_EQUAL") || code == "EQUAL"
+                          ? *symbolizeBinaryKind(code.lower())
+                          : order,
+                      a, b));
+}
+
+void tfl::lowerSelect(Operator &op) {
+  Type type = op.getType().getElementType();
+  op.expect(holdsIntegers(op.getInput(0), 1) &&
+                getElementTypeOrSelf(op.getInput(1)) == type &&
+                getElementTypeOrSelf(op.getInput(2)) == type,
+            "mixes element types");
+  SmallVector<Value> operands = {op.read(0), op.read(1), op.read(2)};
+  Shape out = op.getOutputShape();
+  // The first form lets a vector choose among whole rows.
+  if (op.is("SELECT") && op.getInputShape().size() == 1 && out.size() > 1) {
+    Integers column(out.size(), 1);
+    column.front() = op.getInputShape().front();
+    operands.front() = op.reshape(operands.front(), column);
   }
-  const Quantization in = op.getQuantization(op.getInput());
-  const Scale scale = op.getScale(double(in.scale) / out.scale);
-  if (from.isInteger(8) && to.isInteger(8))
-    writeTable(op, in.zero, out.zero,
-               [&](int32_t x) { return scale.apply(x); });
-  else
-    writeConversion(op, in.zero, out.zero, 1, scale);
-}
-
-void tfl::lowerDequantize(Operator &op) {
-  if (!op.expect(getElementTypeOrSelf(op.getInput()).getIntOrFloatBitWidth() <
-                         32 &&
-                     op.getType().getElementType().isF32(),
-                 "converts between types that TFLM does not"))
+  if (!expectBroadcast(op, operands))
     return;
-  const Quantization in = op.getQuantization(op.getInput());
-  writeConversion(op, in.zero, 0, in.scale, {});
+  for (Value &operand : operands) {
+    Shape own = getShape(operand).take_back(out.size());
+    operand = getElementCount(operand) == llvm::product_of(out)
+                  ? op.reshape(operand, out)
+                  : op.broadcast(op.reshape(operand, own), out);
+  }
+  op.write(
+      op.create<SelectOp>(op.getType(), operands[0], operands[1], operands[2]));
 }

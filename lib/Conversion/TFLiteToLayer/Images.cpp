@@ -1,8 +1,6 @@
-//===- Images.cpp - Convolutions, dense layers, pooling and resizing ------===//
+//===- Images.cpp - Windows, pooling and resizing -------------------------===//
 
-#include "Operator.h"
-
-#include "mlir/IR/TypeUtilities.h"
+#include "Rules.h"
 
 #include <cmath>
 
@@ -12,7 +10,7 @@ using namespace crimp::tfl;
 using layer::AxisAttr;
 using layer::kLargestSide;
 
-static bool expectImages(Operator &op, Shape in, Shape out) {
+bool tfl::expectImages(Operator &op, Shape in, Shape out) {
   if (!op.expectShapes(in.size() == 4 && out.size() == 4 && in[0] == out[0]))
     return false;
   return op.expect(std::max({in[0] * in[1], in[2], in[3], out[0] * out[1],
@@ -20,8 +18,8 @@ static bool expectImages(Operator &op, Shape in, Shape out) {
                    "has over 65,535 rows, columns or channels");
 }
 
-/// Along `axis` 1 or 2. Null after a refusal.
-static AxisAttr getWindow(Operator &op, size_t axis, int64_t size) {
+AxisAttr tfl::getWindow(Operator &op, size_t axis, int64_t size, int64_t inputs,
+                        int64_t outputs) {
   enum Padding : uint8_t { Same, Valid };
   const std::string letter = axis == 1 ? "h" : "w";
   const int64_t stride = op.options.getInt("stride_" + letter);
@@ -34,8 +32,6 @@ static AxisAttr getWindow(Operator &op, size_t axis, int64_t size) {
                      (padding == Same || padding == Valid),
                  "has a window, stride, dilation or padding out of range"))
     return nullptr;
-  const int64_t inputs = op.getInputShape()[axis];
-  const int64_t outputs = op.getOutputShape()[axis];
   const int64_t span = ((size - 1) * dilation) + 1;
   const int64_t starts = padding == Same ? inputs : inputs - span + 1;
   if (!op.expectShapes(outputs == (starts + stride - 1) / stride))
@@ -45,155 +41,38 @@ static AxisAttr getWindow(Operator &op, size_t axis, int64_t size) {
                        std::max<int64_t>(excess, 0) / 2);
 }
 
-static bool expectWeights(Operator &op, size_t rank) {
-  Value weights = op.getInput(1);
-  if (!op.expect(op.to.getFixedBytes(weights).has_value(),
-                 "has weights that are sparse or not constant") ||
-      !op.expect(getElementTypeOrSelf(weights).isSignlessInteger(8),
-                 "has weights that are not int8"))
-    return false;
-  const std::string cause = op.to.whyNotHeld(weights);
-  op.expect(cause.empty(), cause);
-  return op.expectShapes(op.getInputShape(1).size() == rank);
-}
-
-/// One for each channel, or one for all.
-static ArrayRef<float> getWeightScales(Operator &op, int64_t channels) {
-  Fields quantization = getQuantization(op.getInput(1));
-  ArrayRef<float> scales = quantization.getVector<float>("scale");
-  ArrayRef<int64_t> zeros = quantization.getVector<int64_t>("zero_point");
-  Shape shape = op.getInputShape(1);
-  const auto axis = size_t(quantization.getInt("quantized_dimension"));
-  const bool isPerChannel = int64_t(scales.size()) == channels &&
-                            axis < shape.size() && shape[axis] == channels;
-  op.expect((scales.size() == 1 || isPerChannel) &&
-                !quantization.has("details") &&
-                llvm::all_of(scales,
-                             [](float scale) {
-                               return std::isfinite(scale) && scale > 0;
-                             }),
-            "has weights without a positive scale for each channel");
-  op.expect(!zeros.empty() && llvm::none_of(zeros, llvm::identity()),
-            "has weights whose zero point is not 0");
-  return scales;
-}
-
-/// A dense layer with one scale multiplies in float, and checks its bias.
-static double getDenseProduct(Operator &op, float weights) {
-  const float in = op.getQuantization(op.getInput()).scale;
-  const float out = op.getQuantization(op.getOutput()).scale;
-  if (Value bias = op.getInput(2))
-    op.expect(
-        std::abs((double(in) * weights) - Quantization::getStored(bias).scale) /
-                out <=
-            0.02,
-        "has a bias whose scale is not that of its sums");
-  return in * weights;
-}
-
-static void writeConvolution(Operator &op, Value input, Value weights,
-                             Shape shape, AxisAttr y, AxisAttr x,
-                             int64_t groups) {
-  const int64_t channels = shape[3];
-  const double in = op.getQuantization(op.getInput()).scale;
-  const double out = op.getQuantization(op.getOutput()).scale;
-  ArrayRef<float> scales = getWeightScales(op, channels);
-  const Integers bias =
-      op.getInput(2) ? op.getIntegers(2, "bias") : Integers(channels);
-  if (!op.expectShapes(int64_t(bias.size()) == channels))
-    return;
-  SmallVector<int32_t> multipliers, shifts;
-  for (float own : scales) {
-    const bool isInFloat = scales.size() == 1 && op.is("FULLY_CONNECTED");
-    const Scale scale =
-        op.getScale((isInFloat ? getDenseProduct(op, own) : in * own) / out);
-    multipliers.push_back(scale.multiplier);
-    shifts.push_back(scale.shift);
-  }
-  multipliers.resize(channels, multipliers.front());
-  shifts.resize(channels, shifts.front());
-  op.write(op.create<layer::ConvOp>(
-      op.getType().clone(shape), input, weights, y, x, op.getRange(),
-      llvm::to_vector_of<int32_t>(bias), multipliers, shifts, groups));
-}
-
-static BufferOp getWeightBuffer(Operator &op) {
-  return op.to.buffers.lookup(op.getInput(1).getDefiningOp<ConstantOp>());
-}
-
-/// A depthwise filter has its channels last.
-static Value putChannelsFirst(Operator &op) {
-  Shape shape = op.getInputShape(1);
-  ArrayRef<uint8_t> stored = getWeightBuffer(op).getBytes();
-  std::vector<uint8_t> bytes;
-  bytes.reserve(stored.size());
-  for (int64_t channel = 0; channel < shape[3]; ++channel)
-    for (size_t place = channel; place < stored.size(); place += shape[3])
-      bytes.push_back(stored[place]);
-  BufferOp buffer =
-      op.to.buffers.getOrCreate(op.loc, "depthwise", std::move(bytes), 16);
-  return op.to.createConstant(op.getInput(1), buffer,
-                              {shape[3], shape[1], shape[2], 1});
-}
-
-void tfl::lowerConvolution(Operator &op) {
-  Shape in = op.getInputShape(), out = op.getOutputShape();
-  if (!expectWeights(op, 4) || !expectImages(op, in, out))
-    return;
-  Shape filter = op.getInputShape(1);
-  const bool isDepthwise = op.is("DEPTHWISE_CONV_2D");
-  const int64_t groups = isDepthwise ? in[3] : in[3] / filter[3];
-  AxisAttr y = getWindow(op, 1, filter[1]);
-  AxisAttr x = getWindow(op, 2, filter[2]);
-  if (!op.expectShapes(
-          isDepthwise
-              ? filter[0] == 1 && filter[3] == out[3] && out[3] % groups == 0 &&
-                    out[3] / groups == op.options.getInt("depth_multiplier")
-              : filter[0] == out[3] && in[3] % filter[3] == 0 &&
-                    out[3] % groups == 0))
-    return;
-  Value input = op.read();
-  Value weights =
-      isDepthwise
-          ? putChannelsFirst(op)
-          : op.to.createConstant(op.getInput(1), getWeightBuffer(op), filter);
-  writeConvolution(op, input, weights, out, y, x, groups);
-}
-
-void tfl::lowerFullyConnected(Operator &op) {
-  if (!expectWeights(op, 2) ||
-      !op.expect(op.options.getInt("weights_format") == 0,
-                 "has shuffled weights"))
-    return;
-  const int64_t channels = op.getInputShape(1)[0],
-                depth = op.getInputShape(1)[1];
-  const int64_t rows = op.getType().getNumElements() / channels;
-  const std::array<int64_t, 4> in = {1, rows, 1, depth},
-                               out = {1, rows, 1, channels};
-  Shape declared = op.getOutputShape();
-  if (!op.expectShapes(!declared.empty() && declared.back() == channels &&
-                       layer::getBytes(op.getInput()) == rows * depth) ||
-      (rows > 1 && !expectImages(op, in, out)))
-    return;
-  Value input = op.reshape(op.read(), in);
-  Value weights = op.to.createConstant(op.getInput(1), getWeightBuffer(op),
-                                       {channels, 1, 1, depth});
-  AxisAttr point = AxisAttr::getPoint(op.getContext());
-  writeConvolution(op, input, weights, out, point, point, /*groups=*/1);
-}
-
 void tfl::lowerPool(Operator &op) {
   Shape in = op.getInputShape(), out = op.getOutputShape();
   if (!expectImages(op, in, out) || !op.expectShapes(in[3] == out[3]))
     return;
-  AxisAttr y = getWindow(op, 1, op.options.getInt("filter_height"));
-  AxisAttr x = getWindow(op, 2, op.options.getInt("filter_width"));
-  const Quantization from = op.getQuantization(op.getInput()),
-                     to = op.getQuantization(op.getOutput());
-  if (op.expect(from.zero == to.zero && std::abs(from.scale - to.scale) <= 1e-6,
-                "changes the scale or zero point"))
-    op.write(op.create<layer::PoolOp>(op.getType(), op.read(), y, x,
-                                      op.getRange(), op.is("AVERAGE_POOL_2D")));
+  AxisAttr y =
+      getWindow(op, 1, op.options.getInt("filter_height"), in[1], out[1]);
+  AxisAttr x =
+      getWindow(op, 2, op.options.getInt("filter_width"), in[2], out[2]);
+  if (!op.isFloat()) {
+    const Quantization from = op.getQuantization(op.getInput()),
+                       to = op.getQuantization(op.getOutput());
+    op.expect(from.zero == to.zero && std::abs(from.scale - to.scale) <= 1e-6,
+              "changes the scale or zero point");
+  }
+  layer::RangeAttr range = op.getRange();
+  const layer::Limits limits = op.getLimits();
+  if (op.isRefused() ||
+      !op.expect(!op.isInt(16) || y.getSize() * x.getSize() < kLargestSide,
+                 "sums so many elements that it may overflow"))
+    return;
+  auto pool = [&](Value input, layer::Limits own) {
+    return op.create<layer::PoolOp>(
+        op.getType(), input, y, x, range, !op.is("MAX_POOL_2D"),
+        op.isInt(8) ? nullptr : op.builder.getDenseF32ArrayAttr(own));
+  };
+  if (!op.is("L2_POOL_2D"))
+    return op.write(pool(op.read(), limits));
+  Value mean =
+      pool(op.combine(layer::BinaryKind::Multiply, op.read(), op.read()),
+           layer::kNoLimits);
+  op.write(op.clamp(op.create<layer::UnaryOp>(layer::UnaryKind::Sqrt, mean),
+                    limits));
 }
 
 namespace {
@@ -240,6 +119,22 @@ static bool addBilinearSources(const Sampling &axis,
   return true;
 }
 
+static void addFloatSources(const Sampling &axis,
+                            SmallVectorImpl<int32_t> &sources) {
+  auto [above, below] = axis.getStep();
+  const float step = float(above) / float(below);
+  const float centre = axis.usesCentres ? 0.5F : 0;
+  for (int64_t i = 0; i < axis.outputs; ++i) {
+    const float place = ((float(i) + centre) * step) - centre;
+    auto getInside = [&](float index) {
+      return int32_t(std::clamp<float>(index, 0, float(axis.inputs - 1)));
+    };
+    const int32_t first = getInside(std::floor(place));
+    sources.append({first, getInside(std::ceil(place)),
+                    llvm::bit_cast<int32_t>(place - float(first))});
+  }
+}
+
 void tfl::lowerResize(Operator &op) {
   Shape in = op.getInputShape(), out = op.getOutputShape();
   const Integers size = op.getIntegers(1, "size");
@@ -255,9 +150,14 @@ void tfl::lowerResize(Operator &op) {
     if (isBilinear) {
       op.expect(!axis.alignsCorners || !axis.usesCentres,
                 "aligns both corners and centres");
-      op.expect(addBilinearSources(axis, sources),
-                "enlarges so much that TFLM reads beyond its input");
+      if (op.isFloat())
+        addFloatSources(axis, sources);
+      else
+        op.expect(addBilinearSources(axis, sources),
+                  "enlarges so much that TFLM reads beyond its input");
     } else {
+      op.expect(in[3] * layer::getElementBytes(op.getInput()) <= kLargestSide,
+                "has pixels of over 65,535 bytes");
       addNearestSources(axis, sources);
     }
   }

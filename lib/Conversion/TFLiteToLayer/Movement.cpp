@@ -1,36 +1,11 @@
 //===- Movement.cpp - Operators that only move elements -------------------===//
 
-#include "Operator.h"
-
-#include "mlir/IR/TypeUtilities.h"
+#include "Rules.h"
 
 using namespace mlir;
 using namespace crimp;
+using namespace crimp::layer;
 using namespace crimp::tfl;
-using layer::BlockAttr;
-using layer::getStrides;
-
-static Value createCopy(Operator &op, Shape shape, ValueRange inputs,
-                        ArrayRef<Attribute> blocks,
-                        IntegerAttr fill = nullptr) {
-  return op.create<layer::CopyOp>(op.getType().clone(shape), inputs,
-                                  op.to.builder.getArrayAttr(blocks), fill);
-}
-
-/// A tensor of `sizes`, taken from the operand at `position`.
-static Value gather(Operator &op, unsigned position, Shape sizes, int64_t first,
-                    Shape strides) {
-  return createCopy(op, sizes, op.read(position),
-                    BlockAttr::get(op.getContext(), sizes, first, strides, 0,
-                                   getStrides(sizes)));
-}
-
-/// Puts a whole tensor of `sizes` into one of `shape`.
-static BlockAttr getPlacement(Operator &op, Shape sizes, int64_t first,
-                              Shape shape) {
-  return BlockAttr::get(op.getContext(), sizes, 0, getStrides(sizes), first,
-                        getStrides(shape));
-}
 
 static bool expectRank(Operator &op, size_t most) {
   return op.expect(op.getInputShape().size() <= most,
@@ -44,52 +19,80 @@ static bool differOnlyAlong(Shape a, Shape b, size_t axis) {
 
 /// TFLM goes by the output's shape too.
 void tfl::lowerReshape(Operator &op) {
-  if (op.expectShapes(layer::getBytes(op.getInput()) ==
-                      layer::getBytes(op.getOutput())))
+  if (op.expectShapes(getBytes(op.getInput()) == getBytes(op.getOutput())))
     op.write(op.read());
 }
 
-/// The byte that the padding repeats.
-static int32_t getFill(Operator &op) {
-  Type type = op.getType().getElementType();
+/// The element that the padding repeats.
+static SmallVector<uint8_t> getFill(Operator &op) {
   const Quantization out = Quantization::getStored(op.getOutput());
-  op.expect(!type.isUnsignedInteger(), describeElements(op.getOutput()));
+  const size_t size = getElementBytes(op.getOutput());
   Value value = op.getInput(2);
   if (!value) {
-    op.expect(!type.isInteger(8) || llvm::isInt<8>(out.zero),
+    op.expect(!op.isInt(8) || llvm::isInt<8>(out.zero),
               "has a zero point that its type cannot hold");
-    return type.isInteger(8) ? out.zero : 0;
+    return SmallVector<uint8_t>(size, op.isInt(8) ? out.zero : 0);
   }
   ArrayRef<uint8_t> bytes =
       op.to.getFixedBytes(value).value_or(ArrayRef<uint8_t>());
-  op.expect(getElementTypeOrSelf(value) == type &&
-                bytes.size() * 8 == type.getIntOrFloatBitWidth(),
+  op.expect(getElementTypeOrSelf(value) == op.getType().getElementType() &&
+                bytes.size() == size,
             "pads with something other than one constant");
-  op.expect(!type.isInteger(8) || Quantization::getStored(value) == out,
+  op.expect(!op.isInt(8) || Quantization::getStored(value) == out,
             "changes the scale or zero point");
-  return op.expect(llvm::all_equal(bytes),
-                   "pads with a value whose bytes differ")
-             ? llvm::SignExtend32<8>(bytes.front())
-             : 0;
+  return SmallVector<uint8_t>(bytes);
+}
+
+/// What lies before the input along each axis.
+static Integers getMargins(Operator &op) {
+  Shape in = op.getInputShape(), out = op.getOutputShape();
+  const Integers margins =
+      op.getIntegers(1, "paddings", /*mayBeWide=*/op.is("MIRROR_PAD"));
+  Integers before;
+  if (!expectRank(op, 5) || !op.expectShapes(in.size() == out.size() &&
+                                             margins.size() == 2 * in.size()))
+    return before;
+  for (size_t axis = 0; axis < in.size(); ++axis) {
+    before.push_back(margins[2 * axis]);
+    const int64_t after = margins[(2 * axis) + 1];
+    op.expectShapes(before.back() >= 0 && after >= 0 &&
+                    before.back() + in[axis] + after == out[axis]);
+  }
+  return before;
 }
 
 void tfl::lowerPad(Operator &op) {
-  Shape in = op.getInputShape(), out = op.getOutputShape();
-  const Integers margins = op.getIntegers(1, "paddings");
-  const int32_t fill = getFill(op);
-  if (!expectRank(op, 5) || !op.expectShapes(in.size() == out.size() &&
-                                             margins.size() == 2 * in.size()))
-    return;
-  int64_t first = 0;
-  for (auto [axis, stride] : llvm::enumerate(getStrides(out))) {
-    const int64_t before = margins[2 * axis], after = margins[(2 * axis) + 1];
-    if (!op.expectShapes(before >= 0 && after >= 0 &&
-                         before + in[axis] + after == out[axis]))
+  const SmallVector<uint8_t> fill = getFill(op);
+  const Integers before = getMargins(op);
+  if (!op.isRefused())
+    op.write(op.pad(op.read(), before, op.getOutputShape(), fill));
+}
+
+void tfl::lowerMirrorPad(Operator &op) {
+  // A reflection does not repeat the edge itself.
+  const int64_t skipped = op.options.getInt("mode") == 0 ? 1 : 0;
+  Value value = op.read();
+  for (auto [axis, before] : llvm::enumerate(getMargins(op))) {
+    Integers shape(getShape(value));
+    const Walk from(shape);
+    const int64_t size = std::exchange(shape[axis], op.getOutputShape()[axis]);
+    const int64_t after = shape[axis] - size - before;
+    if (!op.expectShapes(std::max(before, after) + skipped <= size))
       return;
-    first += before * stride;
+    const Walk to(shape);
+    SmallVector<LayerBuilder::Part, 1> parts = {
+        {value, from, to.slice(axis, before, size)}};
+    if (before != 0)
+      parts.push_back({value,
+                       from.slice(axis, before - 1 + skipped, before, -1),
+                       to.slice(axis, 0, before)});
+    if (after != 0)
+      parts.push_back({value, from.slice(axis, size - 1 - skipped, after, -1),
+                       to.slice(axis, before + size, after)});
+    value = parts.size() > 1 ? op.assemble(shape, parts) : value;
   }
-  op.write(createCopy(op, out, op.read(), getPlacement(op, in, first, out),
-                      op.to.builder.getSI32IntegerAttr(fill)));
+  if (!op.isRefused())
+    op.write(value);
 }
 
 /// CONCATENATION, or PACK, which first gives each input the axis.
@@ -100,11 +103,8 @@ void tfl::lowerJoin(Operator &op) {
   const auto count = unsigned(op.source.getInputs().size());
   op.expect(op.options.getInt("fused_activation_function") == 0,
             "has a fused activation");
-  op.expect(isPack || count <= kMaxConcatenated,
-            "has more inputs than TFLM takes");
   op.expectShapes(!isPack || op.options.getInt("values_count") == count);
-  SmallVector<Value> inputs;
-  SmallVector<Attribute> blocks;
+  SmallVector<LayerBuilder::Part, 1> parts;
   int64_t start = 0;
   for (unsigned position = 0; position < count; ++position) {
     Integers sizes(op.getInputShape(position));
@@ -116,13 +116,12 @@ void tfl::lowerJoin(Operator &op) {
               "changes the scale or zero point");
     if (op.isRefused() || !op.expectShapes(differOnlyAlong(sizes, out, axis)))
       return;
-    inputs.push_back(op.read(position));
-    blocks.push_back(
-        getPlacement(op, sizes, start * getStrides(out)[axis], out));
+    parts.push_back({op.read(position), Walk(sizes),
+                     Walk(out).slice(axis, start, sizes[axis])});
     start += sizes[axis];
   }
   if (op.expectShapes(start == out[axis]))
-    op.write(createCopy(op, out, inputs, blocks));
+    op.write(op.assemble(out, parts));
 }
 
 /// Cuts the operand at `position` into the outputs, which lack `axis` if
@@ -130,7 +129,6 @@ void tfl::lowerJoin(Operator &op) {
 static void writeParts(Operator &op, unsigned position, int64_t signedAxis,
                        bool dropsAxis) {
   Shape in = op.getInputShape(position);
-  const Integers strides = getStrides(in);
   const size_t axis = op.getAxis(signedAxis, in.size());
   const Location whole = op.loc;
   int64_t start = 0;
@@ -143,7 +141,9 @@ static void writeParts(Operator &op, unsigned position, int64_t signedAxis,
     StringAttr name = getTensorName(op.getOutput(part));
     op.loc =
         name && !name.empty() ? NameLoc::get(name, op.source.getLoc()) : whole;
-    op.write(gather(op, position, sizes, start * strides[axis], strides), part);
+    op.write(
+        op.gather(op.read(position), Walk(in).slice(axis, start, sizes[axis])),
+        part);
     start += sizes[axis];
   }
   op.expectShapes(start == in[axis]);
@@ -179,7 +179,7 @@ void tfl::lowerSlice(Operator &op) {
       return;
     first += begin * strides[axis];
   }
-  op.write(gather(op, 0, out, first, strides));
+  op.write(op.gather(op.read(), Walk::get(out, strides, first)));
 }
 
 void tfl::lowerStridedSlice(Operator &op) {
@@ -223,18 +223,7 @@ void tfl::lowerStridedSlice(Operator &op) {
     strides[axis] *= sizes.back() > 1 ? step : 1;
   }
   if (op.expectShapes(Shape(shape) == op.getOutputShape()))
-    op.write(gather(op, 0, sizes, first, strides));
-}
-
-Value tfl::transposeInput(Operator &op, Shape order) {
-  Shape in = op.getInputShape();
-  const Integers own = getStrides(in);
-  Integers sizes, strides;
-  for (int64_t axis : order) {
-    sizes.push_back(in[axis]);
-    strides.push_back(own[axis]);
-  }
-  return gather(op, 0, sizes, 0, strides);
+    op.write(op.gather(op.read(), Walk::get(sizes, strides, first)));
 }
 
 void tfl::lowerTranspose(Operator &op) {
@@ -246,7 +235,8 @@ void tfl::lowerTranspose(Operator &op) {
           llvm::equal(sorted, llvm::seq(int64_t(op.getInputShape().size()))),
           "does not name each axis once"))
     return;
-  Value result = transposeInput(op, order);
-  if (op.expectShapes(layer::getShape(result) == op.getOutputShape()))
+  Value result =
+      op.gather(op.read(), Walk(op.getInputShape()).transpose(order));
+  if (op.expectShapes(getShape(result) == op.getOutputShape()))
     op.write(result);
 }

@@ -11,71 +11,6 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
-/// The most that TFLM's kernels take.
-constexpr int64_t kMostAxes = 6;
-
-Value Destination::read(Value tensor) {
-  Value &value = values[tensor];
-  auto constant = tensor.getDefiningOp<ConstantOp>();
-  if (!value && constant)
-    value = createConstant(tensor, buffers.lookup(constant),
-                           layer::getShape(tensor));
-  return value ? value : tensor;
-}
-
-Value Destination::createConstant(Value tensor, BufferOp buffer, Shape shape) {
-  Location loc = buffer->getParentOp()->getLoc();
-  if (StringAttr name = getTensorName(tensor))
-    loc = NameLoc::get(name, loc);
-  return ConstantOp::create(
-      builder, loc, cast<RankedTensorType>(tensor.getType()).clone(shape),
-      buffer, RecordAttr());
-}
-
-std::optional<ArrayRef<uint8_t>>
-Destination::getFixedBytes(Value tensor) const {
-  auto constant = tensor ? tensor.getDefiningOp<ConstantOp>() : nullptr;
-  if (!constant || constant.getOpaque())
-    return std::nullopt;
-  BufferOp buffer = buffers.lookup(constant);
-  if (buffer.getIsMutable() ||
-      getByteSize(tensor.getType()) != int64_t(buffer.getBytes().size()))
-    return std::nullopt;
-  return buffer.getBytes();
-}
-
-std::string tfl::describeElements(Value tensor) {
-  Type type = getElementTypeOrSelf(tensor);
-  if (!type.isIntOrFloat())
-    return "has tensors that are not numbers";
-  if (type.isInteger(1))
-    return "has bool tensors";
-  std::string kind = type.isUnsignedInteger() ? "uint" : "int";
-  return "has " + (type.isInteger() ? kind : "float") +
-         std::to_string(type.getIntOrFloatBitWidth()) + " tensors";
-}
-
-std::string Destination::whyNotHeld(Value tensor) const {
-  auto type = tensor ? dyn_cast<RankedTensorType>(tensor.getType()) : nullptr;
-  if (!type)
-    return "lacks a tensor that it needs";
-  Type element = type.getElementType();
-  if (!element.isInteger(8) && !element.isSignlessInteger(16) &&
-      !element.isSignlessInteger(32) && !element.isF32())
-    return describeElements(tensor);
-  if (!type.hasStaticShape() || llvm::is_contained(type.getShape(), 0))
-    return "has an empty tensor, or one without a fixed shape";
-  if (type.getRank() > kMostAxes ||
-      getByteSize(type).value_or(INT64_MAX) > layer::kLargestTensorBytes)
-    return "has a tensor of over 256 MiB or 6 axes";
-  if (tensor.getDefiningOp<DecodeOp>())
-    return "reads a tensor that is still compressed";
-  if (isa_and_present<TensorOp, ConstantOp>(tensor.getDefiningOp()) &&
-      !getFixedBytes(tensor))
-    return "reads a variable, or a tensor that is sparse or never written";
-  return "";
-}
-
 Quantization Quantization::getStored(Value tensor) {
   Fields fields = getQuantization(tensor);
   ArrayRef<float> scales = fields.getVector<float>("scale");
@@ -122,6 +57,14 @@ size_t Operator::getAxis(int64_t axis, size_t rank) {
              : 0;
 }
 
+SmallVector<bool> Operator::getNamedAxes() {
+  SmallVector<bool> isNamed(getInputShape().size());
+  for (int64_t axis : getIntegers(1, "axes", /*mayBeWide=*/true))
+    if (size_t place = getAxis(axis, isNamed.size()); !isRefused())
+      isNamed[place] = true;
+  return isNamed;
+}
+
 Quantization Operator::getQuantization(Value tensor) {
   Fields fields = tfl::getQuantization(tensor);
   Quantization stored = Quantization::getStored(tensor);
@@ -146,33 +89,48 @@ Scale Operator::getScale(double factor) {
 
 int32_t Operator::quantize(float real, Quantization quantization) {
   const float steps = std::round(real / quantization.scale);
-  if (!expect(std::abs(steps) < float(INT32_MAX - 255),
+  if (!expect(std::abs(steps) < float(INT32_MAX - 65535),
               "has scales that overflow TFLM's arithmetic"))
     return 0;
-  return std::clamp(int32_t(steps) + quantization.zero, -128, 127);
+  const int32_t most = isInt(16) ? INT16_MAX : INT8_MAX;
+  return std::clamp(int32_t(steps) + quantization.zero, -most - 1, most);
 }
 
-layer::RangeAttr Operator::getRange() {
-  enum Activation : uint8_t { None, Relu, ReluFromMinus1To1, Relu6 };
-  const Quantization in = getQuantization(getInput());
+layer::Limits Operator::getLimits() {
+  constexpr layer::Limits byActivation[] = {
+      layer::kNoLimits, {0, FLT_MAX}, {-1, 1}, {0, 6}};
+  const auto activation = size_t(options.getInt("fused_activation_function"));
+  if (!expect(activation < std::size(byActivation),
+              "has a fused activation that TFLM ignores"))
+    return layer::kNoLimits;
+  layer::Limits limits = byActivation[activation];
+  if (isInt(8) || isInt(16))
+    for (float &limit : limits)
+      if (std::abs(limit) != FLT_MAX)
+        limit = float(quantize(limit, getQuantization(getOutput())));
+  return limits;
+}
+
+layer::RangeAttr Operator::getRange(unsigned position) {
+  if (!isInt(8) && !isInt(16))
+    return getFullRange();
+  const Quantization in = getQuantization(getInput(position));
   const Quantization out = getQuantization(getOutput());
-  const int64_t activation = options.getInt("fused_activation_function");
-  expect(activation >= None && activation <= Relu6,
-         "has a fused activation that TFLM ignores");
-  int32_t min = activation == None ? -128 : out.zero;
-  int32_t max = activation == Relu6 ? quantize(6, out) : 127;
-  if (activation == ReluFromMinus1To1) {
-    min = quantize(-1, out);
-    max = quantize(1, out);
+  if (isInt(16)) {
+    expect(in.zero == 0 && out.zero == 0,
+           "has int16 tensors with a zero point");
+    return getFullRange();
   }
+  auto [min, max] = getLimits();
   return layer::RangeAttr::get(getContext(), in.zero, out.zero,
-                               std::min(min, max), max);
+                               int64_t(std::max(min, -128.0F)),
+                               int64_t(std::min(max, 127.0F)));
 }
 
-Value Operator::reshape(Value value, Shape shape) {
-  return layer::getShape(value) == shape
-             ? value
-             : layer::reshape(to.builder, loc, value, shape);
+bool Operator::expectSize(Shape shape) {
+  return expect(getByteSize(getType().clone(shape)).value_or(INT64_MAX) <=
+                    layer::kLargestTensorBytes,
+                "needs a tensor of over 256 MiB");
 }
 
 void Operator::write(Value value, unsigned position) {

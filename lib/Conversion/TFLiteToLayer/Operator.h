@@ -4,52 +4,9 @@
 #define CRIMP_LIB_CONVERSION_TFLITETOLAYER_OPERATOR_H
 
 #include "Arithmetic.h"
-
-#include "crimp/Dialect/Crimp/IR/Buffers.h"
-#include "crimp/Dialect/Layer/Internal/Layer.h"
-#include "crimp/Dialect/TFLite/IR/TFLite.h"
-#include "mlir/IR/Builders.h"
-
-#include <map>
+#include "Destination.h"
 
 namespace crimp::tfl {
-
-using Integers = llvm::SmallVector<int64_t>;
-using Shape = llvm::ArrayRef<int64_t>;
-
-/// The function that is being built, and what it has for the model's tensors.
-class Destination {
-public:
-  explicit Destination(mlir::ModuleOp module)
-      : builder(module.getContext()), buffers(module) {}
-
-  /// The result of a refused operator stands for itself, so that its readers
-  /// can still be checked.
-  mlir::Value read(mlir::Value tensor);
-  /// A constant with the name of `tensor`.
-  mlir::Value createConstant(mlir::Value tensor, BufferOp buffer, Shape shape);
-  /// Nothing unless `tensor` is dense, and nothing ever writes to it.
-  std::optional<llvm::ArrayRef<uint8_t>>
-  getFixedBytes(mlir::Value tensor) const;
-  /// Why layers cannot read or write `tensor`; empty if they can.
-  std::string whyNotHeld(mlir::Value tensor) const;
-
-  mlir::OpBuilder builder;
-  BufferTable buffers;
-  llvm::DenseMap<mlir::Value, mlir::Value> values;
-
-  struct Variable {
-    /// Null until an operator of the main graph needs it.
-    mlir::Value state;
-    /// What CALL_ONCE has assigned, if anything.
-    std::optional<llvm::ArrayRef<uint8_t>> initial;
-  };
-  /// By container and name.
-  std::map<std::pair<llvm::StringRef, llvm::StringRef>, Variable> variables;
-};
-
-/// Such as "has float32 tensors".
-std::string describeElements(mlir::Value tensor);
 
 struct Quantization {
   float scale = 1;
@@ -64,11 +21,12 @@ struct Quantization {
 
 /// Reads one operator, and remembers the first cause for refusing it. After a
 /// refusal the getters return harmless values, and what is built is discarded.
-class Operator {
+class Operator : public layer::LayerBuilder {
 public:
   Operator(OperatorOp source, Fields options, mlir::Location loc,
            Destination &to)
-      : source(source), options(std::move(options)), loc(loc), to(to) {}
+      : LayerBuilder(to.builder, to.buffers, loc), source(source),
+        options(std::move(options)), to(to) {}
 
   /// Refuses unless `holds`. Returns whether nothing has been refused so far.
   /// The cause follows the operator's name, as in "has no stride".
@@ -102,74 +60,49 @@ public:
                        bool mayBeWide = false);
   /// Counts a negative `axis` from the end.
   size_t getAxis(int64_t axis, size_t rank);
+  /// For each axis of the first input, whether the second names it.
+  llvm::SmallVector<bool> getNamedAxes();
   Quantization getQuantization(mlir::Value tensor);
   Scale getScale(double factor);
-  /// The int8 that is nearest to `real`.
+  /// The element of the output's type that is nearest to `real`.
   int32_t quantize(float real, Quantization quantization);
-  /// From the first input, the output and the fused activation.
-  layer::RangeAttr getRange();
+  /// Those of the fused activation, as elements of the output.
+  layer::Limits getLimits();
+  /// From the input at `position`, the output and the fused activation. For any
+  /// type but int8 it is full, and checks that there are no zero points.
+  layer::RangeAttr getRange(unsigned position = 0);
+  /// Whether the first result is of floats.
+  bool isFloat() { return layer::holdsFloats(getOutput()); }
+  bool isInt(unsigned bits) { return layer::holdsIntegers(getOutput(), bits); }
+  bool expectSameShape() {
+    return expectShapes(getInputShape() == getOutputShape());
+  }
+  /// Of a tensor that the lowering adds.
+  bool expectSize(Shape shape);
 
   mlir::Value read(unsigned position = 0) {
     return to.read(getInput(position));
   }
   /// Gives `value` the shape of the output.
   void write(mlir::Value value, unsigned position = 0);
-  mlir::Value reshape(mlir::Value value, Shape shape);
-  template <typename Op, typename... Arguments>
-  Op create(Arguments &&...arguments) {
-    return Op::create(to.builder, loc, std::forward<Arguments>(arguments)...);
-  }
-  mlir::MLIRContext *getContext() const { return loc.getContext(); }
 
   OperatorOp source;
   Fields options;
-  mlir::Location loc;
   Destination &to;
 
 private:
   std::string cause;
 };
 
-// Each may rely on its rule in TFLiteToLayer.cpp for the number of operands,
-// and for the types and sizes of those that hold data.
+/// Tabulates `function`, which works on bytes without their zero points.
+void writeTable(Operator &op, int32_t inputZero, int32_t outputZero,
+                llvm::function_ref<int32_t(int32_t)> function);
 
-void lowerConvolution(Operator &op);
-void lowerFullyConnected(Operator &op);
-void lowerPool(Operator &op);
-void lowerResize(Operator &op);
-
-void lowerAdd(Operator &op);
-void lowerMultiply(Operator &op);
-void lowerPrelu(Operator &op);
-void lowerExtremum(Operator &op);
-void lowerRelu(Operator &op);
-void lowerRelu6(Operator &op);
-void lowerLeakyRelu(Operator &op);
-void lowerHardSwish(Operator &op);
-void lowerSigmoid(Operator &op);
-void lowerQuantize(Operator &op);
-void lowerDequantize(Operator &op);
-
-void lowerSoftmax(Operator &op);
-void lowerSum(Operator &op);
-
-void lowerCallOnce(Operator &op);
-void lowerReadVariable(Operator &op);
-void lowerAssignVariable(Operator &op);
-void lowerSvdf(Operator &op);
-void lowerLstm(Operator &op);
-
-void lowerReshape(Operator &op);
-void lowerPad(Operator &op);
-void lowerJoin(Operator &op);
-void lowerSplit(Operator &op);
-void lowerUnpack(Operator &op);
-void lowerSlice(Operator &op);
-void lowerStridedSlice(Operator &op);
-void lowerTranspose(Operator &op);
-
-/// A copy of the first input, whose axis `i` is the input's `order[i]`.
-mlir::Value transposeInput(Operator &op, Shape order);
+bool expectImages(Operator &op, Shape in, Shape out);
+/// Of a window of `size` along `axis` 1 or 2, from `inputs` to `outputs`. Null
+/// after a refusal.
+layer::AxisAttr getWindow(Operator &op, size_t axis, int64_t size,
+                          int64_t inputs, int64_t outputs);
 
 } // namespace crimp::tfl
 

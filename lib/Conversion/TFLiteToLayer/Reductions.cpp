@@ -1,13 +1,12 @@
-//===- Reductions.cpp - Softmax, means and sums ---------------------------===//
+//===- Reductions.cpp - Functions of whole axes ---------------------------===//
 
-#include "Operator.h"
-
-#include "mlir/IR/TypeUtilities.h"
+#include "Rules.h"
 
 #include <cmath>
 
 using namespace mlir;
 using namespace crimp;
+using namespace crimp::layer;
 using namespace crimp::tfl;
 
 /// Of a difference between two of softmax's inputs.
@@ -25,15 +24,37 @@ static bool hasSoftmaxOutput(Operator &op) {
                                   : Quantization{1.0F / 16, 127});
 }
 
+static void writeWideSoftmax(Operator &op, bool isLogarithm, float beta) {
+  op.expect(op.getInput().getType() == op.getType(), "mixes element types");
+  op.expect(std::isfinite(beta), "has a beta that is not finite");
+  auto softmax =
+      op.create<SoftmaxOp>(op.getType(), op.read(), ArrayRef<int32_t>(),
+                           isLogarithm, nullptr, nullptr, APFloat(beta));
+  op.write(softmax);
+  if (op.isRefused() || op.isFloat())
+    return;
+  op.getRange();
+  op.expect(std::abs((op.getQuantization(op.getOutput()).scale * 32768) - 1) <=
+                0.001F,
+            "has an output that is not quantized as TFLM demands");
+  op.expect(op.getInputShape().back() <= kLargestSide,
+            "sums so many elements that it may overflow");
+  const Scale scale = op.getScale(
+      double(op.getQuantization(op.getInput()).scale) * beta / (10.0 / 65535));
+  softmax.setTable(getSoftmax16Tables());
+  softmax.setMultipliers(getMultipliers({scale, {}}));
+  softmax.setShifts(getShifts({scale, {}}));
+}
+
 void tfl::lowerSoftmax(Operator &op) {
   const bool isLogarithm = op.is("LOG_SOFTMAX");
-  op.expect(getElementTypeOrSelf(op.getInput()).isSignlessInteger(8),
-            describeElements(op.getInput()));
+  const double beta = isLogarithm ? 1 : op.getFloatOption("beta");
+  if (!op.expectShapes(!op.getInputShape().empty()) || !op.expectSameShape())
+    return;
+  if (!holdsIntegers(op.getInput(), 8))
+    return writeWideSoftmax(op, isLogarithm, float(beta));
   op.expect(hasSoftmaxOutput(op),
             "has an output that is not quantized as TFLM demands");
-  op.expectShapes(!op.getInputShape().empty() &&
-                  op.getInputShape() == op.getOutputShape());
-  const double beta = isLogarithm ? 1 : op.getFloatOption("beta");
   const double factor = std::ldexp(
       beta * op.getQuantization(op.getInput()).scale, 31 - kIntegerBits);
   const Scale forward = op.getScale(std::min<double>(factor, INT32_MAX));
@@ -42,7 +63,7 @@ void tfl::lowerSoftmax(Operator &op) {
 
   SmallVector<int32_t> table;
   for (int32_t distance = 0;
-       distance <= std::min(forward.getRadius(kIntegerBits), 255); ++distance)
+       distance <= std::min(getRadius(forward, kIntegerBits), 255); ++distance)
     table.push_back(getExponential(forward.apply(-distance), kIntegerBits));
   DenseI32ArrayAttr multipliers, shifts;
   if (isLogarithm) {
@@ -56,9 +77,9 @@ void tfl::lowerSoftmax(Operator &op) {
   // These round to nothing, both in the sum and in the result.
   while (!isLogarithm && table.back() < (1 << 11))
     table.pop_back();
-  op.write(op.create<layer::SoftmaxOp>(op.getType(), op.read(),
-                                       ArrayRef<int32_t>(table), isLogarithm,
-                                       multipliers, shifts));
+  op.write(op.create<SoftmaxOp>(op.getType(), op.read(),
+                                ArrayRef<int32_t>(table), isLogarithm,
+                                multipliers, shifts, APFloat(1.0F)));
 }
 
 /// Keeps as many of the multiplier's bits as the least shift allows.
@@ -69,51 +90,79 @@ static Scale divide(Scale scale, int64_t count) {
           scale.shift - bits};
 }
 
+/// The first input as outer x terms x inner; null after a refusal.
+static Value isolateNamedAxes(Operator &op) {
+  const SmallVector<bool> isReduced = op.getNamedAxes();
+  Integers kept;
+  for (auto [size, own] : llvm::zip_equal(op.getInputShape(), isReduced))
+    if (!own && size != 1)
+      kept.push_back(size);
+  return op.expectShapes(llvm::equal(
+             kept,
+             llvm::make_filter_range(op.getOutputShape(),
+                                     [](int64_t size) { return size != 1; })))
+             ? op.isolateAxes(op.read(), isReduced)
+             : nullptr;
+}
+
 void tfl::lowerSum(Operator &op) {
-  Shape in = op.getInputShape();
-  SmallVector<bool> isSummed(in.size());
-  for (int64_t axis : op.getIntegers(1, "axes"))
-    if (size_t place = op.getAxis(axis, in.size()); !op.isRefused())
-      isSummed[place] = true;
-
-  // Axes of one element are left out, since they may stand anywhere.
-  Integers summed, kept, keptSizes;
-  int64_t outer = 1, terms = 1;
-  bool areAdjacent = true;
-  for (auto [axis, size] : llvm::enumerate(in)) {
-    if (size == 1)
-      continue;
-    if (isSummed[axis]) {
-      areAdjacent &=
-          summed.empty() || kept.empty() || kept.back() < summed.back();
-      terms *= size;
-    } else {
-      outer *= summed.empty() ? size : 1;
-      keptSizes.push_back(size);
-    }
-    (isSummed[axis] ? summed : kept).push_back(int64_t(axis));
-  }
-  op.expectShapes(llvm::equal(
-      keptSizes, llvm::make_filter_range(op.getOutputShape(), [](int64_t size) {
-        return size != 1;
-      })));
-  if (!op.expect(terms < (1 << 23),
-                 "sums so many elements that it may overflow"))
+  Value input = isolateNamedAxes(op);
+  if (!input)
     return;
+  if (op.isFloat())
+    return op.write(
+        op.reduce(op.is("MEAN") ? ReduceKind::Mean : ReduceKind::Sum, input));
+  Shape shape = getShape(input);
+  op.expect(shape[1] < (op.isInt(8) ? 1 << 23 : 1 << 16),
+            "sums so many elements that it may overflow");
+  RangeAttr range = op.getRange();
+  Scale scale = op.getScale(double(op.getQuantization(op.getInput()).scale) /
+                            op.getQuantization(op.getOutput()).scale);
+  scale = op.is("MEAN") ? divide(scale, shape[1]) : scale;
+  op.write(op.isInt(16)
+               ? op.reduce(ReduceKind::Sum, input, scale)
+               : op.create<SumOp>(op.getType().clone({shape[0], shape[2]}),
+                                  input, range, scale.multiplier, scale.shift));
+}
 
-  Value input = op.read();
-  if (!areAdjacent) {
-    llvm::append_range(summed, kept);
-    input = transposeInput(op, summed);
-    outer = 1;
+/// The extremes of axes, or their places.
+void tfl::lowerReduce(Operator &op) {
+  StringRef code = op.source.getCode();
+  const bool seeksLargest = code.ends_with("MAX") || code.ends_with("ANY");
+  ReduceKind kind = seeksLargest ? ReduceKind::Largest : ReduceKind::Smallest;
+  if (code.starts_with("ARG")) {
+    kind =
+        seeksLargest ? ReduceKind::PlaceOfLargest : ReduceKind::PlaceOfSmallest;
+    op.expect(op.isInt(32), describeElements(op.getOutput()));
+    op.expectShapes(llvm::count(op.getNamedAxes(), true) == 1);
+  } else if (op.isInt(8) || op.isInt(16)) {
+    op.expect(Quantization::getStored(op.getInput()) ==
+                  Quantization::getStored(op.getOutput()),
+              "changes the scale or zero point");
   }
-  const int64_t inner = op.getType().getNumElements() / outer;
-  const Scale scale =
-      op.getScale(double(op.getQuantization(op.getInput()).scale) /
-                  op.getQuantization(op.getOutput()).scale);
-  const Scale whole = op.is("MEAN") ? divide(scale, terms) : scale;
-  op.write(op.create<layer::SumOp>(op.getType().clone({outer, inner}),
-                                   op.reshape(input, {outer, terms, inner}),
-                                   op.getRange(), whole.multiplier,
-                                   whole.shift));
+  if (Value input = isolateNamedAxes(op))
+    op.write(op.reduce(kind, input));
+}
+
+/// TFLM takes the output's scale for granted.
+void tfl::lowerNormalize(Operator &op) {
+  constexpr float leastLength = 1e-6F;
+  op.expect(op.options.getInt("fused_activation_function") == 0,
+            "has a fused activation");
+  if (!op.expectShapes(!op.getInputShape().empty()) || !op.expectSameShape())
+    return;
+  const int64_t depth = op.getInputShape().back();
+  if (op.isInt(8)) {
+    op.expect(depth <= INT16_MAX, "sums so many elements that it may overflow");
+    return op.write(op.create<NormalizeOp>(
+        op.read(), op.getQuantization(op.getInput()).zero));
+  }
+  const int64_t count = getElementCount(op.getInput()) / depth;
+  Value rows = op.reshape(op.read(), {count, depth});
+  Value squares = op.combine(BinaryKind::Multiply, rows, rows);
+  Value sums =
+      op.reduce(ReduceKind::Sum, op.reshape(squares, {count, depth, 1}));
+  Value lengths = op.create<UnaryOp>(UnaryKind::Sqrt, sums);
+  op.write(op.combine(BinaryKind::Divide, rows,
+                      op.clamp(lengths, {leastLength, FLT_MAX})));
 }

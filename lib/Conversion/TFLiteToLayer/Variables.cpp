@@ -1,8 +1,6 @@
 //===- Variables.cpp - Resource variables as states -----------------------===//
 
-#include "Operator.h"
-
-#include "mlir/IR/TypeUtilities.h"
+#include "Rules.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -56,7 +54,7 @@ static Value getState(Operator &op, Value tensor) {
             : SmallVector<int8_t>(
                   1, int8_t(Quantization::getStored(assigned).zero));
     initial.truncate(llvm::all_equal(initial) ? 1 : initial.size());
-    variable.state = op.create<layer::StateOp>(tensor.getType(), initial);
+    variable.state = op.to.createState(op.loc, tensor.getType(), initial);
   }
   return op.expectShapes(layer::getBytes(variable.state) ==
                              layer::getBytes(tensor) &&
@@ -67,9 +65,7 @@ static Value getState(Operator &op, Value tensor) {
 }
 
 void tfl::lowerCallOnce(Operator &op) {
-  // The function that is being built stands before the model's own.
-  auto subgraphs = llvm::to_vector(llvm::drop_begin(
-      op.source->getParentOfType<ModuleOp>().getOps<func::FuncOp>()));
+  MutableArrayRef<func::FuncOp> subgraphs = op.to.subgraphs;
   const auto number = size_t(op.options.getInt("init_subgraph_index"));
   if (!op.expect(number > 0 && number < subgraphs.size(),
                  "names no other subgraph"))
@@ -78,6 +74,7 @@ void tfl::lowerCallOnce(Operator &op) {
       llvm::none_of(op.to.variables,
                     [](const auto &entry) { return bool(entry.second.state); }),
       "comes after a variable is used");
+  op.expect(op.to.depth == 0, "is in a branch or a loop");
   for (OperatorOp step : subgraphs[number].getOps<OperatorOp>()) {
     if (step.is({"VAR_HANDLE"}))
       continue;
@@ -98,7 +95,9 @@ static bool copiesInTime(OpOperand &use, OperatorOp read) {
   return user && user.is({"CONCATENATION"}) && user.getInputs().size() > 1 &&
          std::none_of(read->getIterator(), user->getIterator(),
                       [key = *getKey(read)](Operation &between) {
-                        return assigns(between, key);
+                        auto other = dyn_cast<OperatorOp>(between);
+                        return assigns(between, key) ||
+                               (other && other.is({"IF", "WHILE"}));
                       });
 }
 
@@ -131,7 +130,5 @@ void tfl::lowerAssignVariable(Operator &op) {
     input = slice.getInputs().front();
     block = cast<layer::BlockAttr>(slice.getBlocks()[0]);
   }
-  op.create<layer::StoreOp>(
-      RankedTensorType::get({0}, op.to.builder.getI8Type()), input, state,
-      block);
+  op.create<layer::StoreOp>(op.getEmptyType(), input, state, nullptr, block);
 }

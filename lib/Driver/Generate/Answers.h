@@ -7,7 +7,8 @@
 
 namespace crimp {
 
-/// Some inputs, and the outputs of TFLM's reference kernels for them.
+/// Some inputs, and the outputs of TFLM's reference kernels for them. LiteRT
+/// stands in for hybrid layers and float16, which TFLM lacks.
 struct Answers {
   /// The inputs are those of a self-test of `layers`, which `model` lowers to.
   static mlir::FailureOr<Answers> forNoise(const Model &model,
@@ -18,6 +19,7 @@ struct Answers {
 
   Samples samples;
   std::vector<Array> outputs;
+  std::string runtime;
 };
 
 } // namespace crimp

@@ -4,9 +4,11 @@ add_crimp_library(CrimpGenerate
   Fit.cpp
   Folder.cpp
   Generate.cpp
+  Packages.cpp
   Pipeline.cpp
+  WeightsFile.cpp
   LINK CrimpDriver CrimpLayerToEmitC CrimpLayerTransforms CrimpTFLiteToLayer
-       MLIRTargetCpp
+       CrimpToLLVM CrimpTosaToLayer MLIRTargetCpp
 )
 target_include_directories(CrimpGenerate PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -2,7 +2,9 @@
 
 #include "Generate/Answers.h"
 #include "Generate/Folder.h"
+#include "Generate/Packages.h"
 #include "Generate/Pipeline.h"
+#include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 #include "crimp/Driver/Generate.h"
 #include "crimp/Driver/Internal/Usage.h"
 #include "crimp/Host/Subprocess.h"
@@ -13,10 +15,16 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/StringSaver.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace crimp;
 
 constexpr size_t kNoiseRounds = 32;
+/// As shares of an output's largest element. LiteRT rounds the inputs of a
+/// hybrid layer to 8 bits, which generated C does not.
+constexpr double kFloatTolerance = 1e-5;
+constexpr double kHybridTolerance = 0.05;
 
 /// {0} is the name and {1} the same in capitals. {2} holds if the model's
 /// inputs and outputs are as expected; {3} reads the first, and {4} writes the
@@ -25,10 +33,19 @@ constexpr const char *kMain = R"(#include "{0}.h"
 #include <stdio.h>
 #include <string.h>
 
-int main(void) {{
+int main(int argc, char **argv) {{
+  (void)argc, (void)argv;
 #if {2}
   static char arena[{1}_ARENA_BYTES] __attribute__((aligned(16)));
   static char state[{1}_STATE_BYTES + 1] __attribute__((aligned(16)));
+#ifdef {1}_WEIGHTS_BYTES
+  static char weights[{1}_WEIGHTS_BYTES + 1] __attribute__((aligned(16)));
+  FILE *const file = argc > 1 ? fopen(argv[1], "rb") : NULL;
+  if (!file || {0}_bind(state, weights, fread(weights, 1, sizeof weights, file)) != 0) {{
+    fputs("it needs the weights file that was written with it; name that with --weights", stderr);
+    return 1;
+  }
+#endif
   {0}_reset(state);
   for (int sample = 0;; ++sample) {{
     memset(arena, 0xa5 + sample, {1}_ARENA_BYTES);
@@ -67,6 +84,7 @@ static std::string formatMain(StringRef name, const Answers &answers) {
 }
 
 static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
+                                               StringRef weights,
                                                const Answers &answers) {
   SmallString<128> program, absolute(folder);
   if (std::error_code error = llvm::sys::fs::make_absolute(absolute))
@@ -98,34 +116,70 @@ static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
         "cannot build it: " + toString(std::move(error)) +
         "; CC names the C compiler");
 
-  return runFilter({std::string(program)}, [&](raw_ostream &os) {
+  return runFilter({std::string(program), weights.str()}, [&](raw_ostream &os) {
     for (int64_t sample = 0; sample < answers.samples.size(); ++sample)
       for (const Array &input : answers.samples.inputs)
         os << llvm::toStringRef(input.getSample(sample));
   });
 }
 
+/// The first element that is too far from the one expected, if any is. With a
+/// `tolerance`, a float may have been quantized to the next integer.
+static std::optional<size_t> findDifference(StringRef expected,
+                                            StringRef actual, Value output,
+                                            double tolerance) {
+  const size_t size = layer::getElementBytes(output);
+  auto get = [&](StringRef bytes, size_t index) -> double {
+    uint32_t bits = 0;
+    std::memcpy(&bits, &bytes.data()[index * size], size);
+    if (layer::holdsFloats(output))
+      return llvm::bit_cast<float>(bits);
+    return getElementTypeOrSelf(output).isUnsignedInteger()
+               ? double(bits)
+               : llvm::SignExtend32(bits, 8 * size);
+  };
+  double largest = 0;
+  for (size_t i = 0; i < expected.size() / size; ++i)
+    largest = std::max(largest, std::isfinite(get(expected, i))
+                                    ? std::abs(get(expected, i))
+                                    : 0);
+  const bool isQuantized = size < 4 && !layer::holdsIntegers(output, 1);
+  const double allowed = std::max(tolerance * largest, isQuantized ? 1.0 : 0.0);
+  for (size_t i = 0; i < expected.size() / size; ++i) {
+    if (actual.size() < (i + 1) * size)
+      return i;
+    const double a = get(expected, i), b = get(actual, i);
+    if (expected.substr(i * size, size) != actual.substr(i * size, size) &&
+        (tolerance == 0 ||
+         !(std::abs(a - b) <= allowed || (std::isnan(a) && std::isnan(b)))))
+      return i;
+  }
+  return std::nullopt;
+}
+
 static LogicalResult compare(StringRef results, const Answers &answers,
-                             Location loc, StringRef model, StringRef remedy) {
+                             ValueRange outputs, double tolerance, Location loc,
+                             StringRef model, StringRef remedy) {
   for (int64_t sample = 0; sample < answers.samples.size(); ++sample) {
-    for (auto [number, output] : llvm::enumerate(answers.outputs)) {
-      StringRef expected = llvm::toStringRef(output.getSample(sample));
-      if (results.consume_front(expected))
-        continue;
-      const size_t byte =
-          llvm::mismatch(expected, results).first - expected.begin();
-      return emitError(loc)
-             << "differs from " << model << " on TFLM: at element "
-             << byte / output.type.elementSize << " of output " << number
-             << ", for sample " << sample << "; " << remedy;
+    for (auto [number, array, output] :
+         llvm::enumerate(answers.outputs, outputs)) {
+      StringRef expected = llvm::toStringRef(array.getSample(sample));
+      if (std::optional<size_t> element =
+              findDifference(expected, results, output, tolerance))
+        return emitError(loc)
+               << "differs from " << model << " on "
+               << (answers.runtime == kTflm ? "TFLM" : answers.runtime)
+               << ": at element " << *element << " of output " << number
+               << ", for sample " << sample << "; " << remedy;
+      results = results.drop_front(expected.size());
     }
   }
   return success();
 }
 
 static FailureOr<std::string> chooseName(const CodeCheckOptions &options,
-                                         Location loc) {
-  std::vector<std::string> names = listGeneratedModels(options.folder);
+                                         StringRef folder, Location loc) {
+  std::vector<std::string> names = listGeneratedModels(folder);
   if (names.empty())
     return emitError(loc, "this folder has no C from crimp generate");
   if (options.name.empty() && names.size() == 1)
@@ -138,31 +192,41 @@ static FailureOr<std::string> chooseName(const CodeCheckOptions &options,
   return name;
 }
 
-FailureOr<int64_t> crimp::checkGeneratedCode(MLIRContext &context,
-                                             const CodeCheckOptions &options) {
-  FailureOr<std::string> name =
-      chooseName(options, FileLineColLoc::get(&context, options.folder, 0, 0));
+FailureOr<CodeCheck>
+crimp::checkGeneratedCode(MLIRContext &context,
+                          const CodeCheckOptions &options) {
+  const std::string folder = listGeneratedModels(options.folder).empty()
+                                 ? joinPath(options.folder, kPackageSources)
+                                 : options.folder;
+  FailureOr<std::string> name = chooseName(
+      options, folder, FileLineColLoc::get(&context, options.folder, 0, 0));
   FailureOr<Model> model =
       failed(name) ? FailureOr<Model>() : Model::read(context, options.model);
-  if (failed(model))
+  OwningOpRef<ModuleOp> layers =
+      failed(model) ? nullptr : lowerToLayers(*model, "generic");
+  if (!layers)
     return failure();
+  func::FuncOp function = layer::requireModel(*layers);
+  if (!isTFLite(*model) || !listCustomFunctions(function, *name).empty())
+    return emitError(
+        model->getLoc(),
+        "only a .tflite without custom operators has a runtime to compare "
+        "with; for TOSA, use the library of crimp-compile");
   FailureOr<Answers> answers;
-  if (!options.inputs.empty()) {
-    if (FailureOr<Samples> samples = Samples::read(*model, options.inputs);
-        succeeded(samples))
-      answers =
-          Answers::forSamples(*model, std::move(*samples), options.progress);
-  } else if (OwningOpRef<ModuleOp> layers = lowerToLayers(*model, "generic")) {
+  if (options.inputs.empty())
     answers =
         Answers::forNoise(*model, *layers, kNoiseRounds, options.progress);
-  }
+  else if (FailureOr<Samples> samples = Samples::read(*model, options.inputs);
+           succeeded(samples))
+    answers =
+        Answers::forSamples(*model, std::move(*samples), options.progress);
   if (failed(answers))
     return failure();
 
-  Location loc = FileLineColLoc::get(
-      &context, joinPath(options.folder, *name + ".c"), 0, 0);
+  Location loc =
+      FileLineColLoc::get(&context, joinPath(folder, *name + ".c"), 0, 0);
   llvm::Expected<std::string> results =
-      buildAndRun(options.folder, *name, *answers);
+      buildAndRun(folder, *name, options.weights, *answers);
   if (!results)
     return emitError(loc, toString(results.takeError()));
   const std::string changed = joinPath(options.folder, *name + kLossySuffix);
@@ -170,7 +234,13 @@ FailureOr<int64_t> crimp::checkGeneratedCode(MLIRContext &context,
   if (llvm::sys::fs::exists(changed) &&
       !llvm::sys::fs::equivalent(changed, options.model))
     remedy = "after --lossy, verify " + changed + " instead";
-  if (failed(compare(*results, *answers, loc, options.model, remedy)))
+  CodeCheck check{answers->samples.size(), answers->runtime, 0};
+  if (computesInFloats(function))
+    check.tolerance =
+        answers->runtime == kTflm ? kFloatTolerance : kHybridTolerance;
+  if (failed(compare(*results, *answers,
+                     function.front().getTerminator()->getOperands(),
+                     check.tolerance, loc, options.model, remedy)))
     return failure();
-  return answers->samples.size();
+  return check;
 }

@@ -2,6 +2,7 @@
 
 #include "Generate/Folder.h"
 
+#include "Generate/Packages.h"
 #include "Model/Model.h"
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 #include "crimp/Format/CArray/CArray.h"
@@ -10,7 +11,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
-#include <map>
+#include <set>
 
 using namespace mlir;
 using namespace crimp;
@@ -28,6 +29,8 @@ static constexpr KernelFile kKernelFiles[] = {
 #include "KernelFiles.inc"
 };
 
+/// Room for the start of a comment, and in XML for a declaration.
+constexpr size_t kBeforeMark = 48;
 constexpr StringLiteral kListsFile = "CMakeLists.txt";
 
 /// {0} is the mark, and {1} the models.
@@ -58,7 +61,7 @@ static bool isOurs(StringRef path) {
   auto file = llvm::MemoryBuffer::getFile(path);
   return file && (*file)
                      ->getBuffer()
-                     .take_front(kGeneratedMark.size() + 8)
+                     .take_front(kGeneratedMark.size() + kBeforeMark)
                      .contains(kGeneratedMark);
 }
 
@@ -93,8 +96,7 @@ std::string crimp::getDefaultName(StringRef path) {
 }
 
 /// Adds the file called `name`, and the headers that it includes.
-static void addKernelFile(std::map<std::string, std::string> &texts,
-                          StringRef name) {
+static void addKernelFile(Texts &texts, StringRef name) {
   const KernelFile *file = llvm::find_if(
       kKernelFiles, [&](const KernelFile &file) { return file.name == name; });
   if (!texts
@@ -107,14 +109,24 @@ static void addKernelFile(std::map<std::string, std::string> &texts,
       addKernelFile(texts, line.rtrim().drop_back());
 }
 
-FailureOr<std::vector<std::string>>
-crimp::addFolder(OutputFiles &files, StringRef folder, StringRef name,
-                 ModuleOp module, const layer::KernelSet &kernels) {
-  MLIRContext &context = *module.getContext();
-  auto locate = [&](StringRef file) {
-    return FileLineColLoc::get(&context, joinPath(folder, file), 0, 0);
-  };
-  std::map<std::string, std::string> texts;
+std::string crimp::getSourceFolder(const GenerateOptions &options) {
+  return options.package.empty() ? options.folder
+                                 : joinPath(options.folder, kPackageSources);
+}
+
+static Location locate(MLIRContext *context, StringRef folder,
+                       const Twine &file) {
+  return FileLineColLoc::get(context, joinPath(folder, file), 0, 0);
+}
+
+static bool isTheUsers(StringRef folder, StringRef file) {
+  return fs::exists(joinPath(folder, file)) && !isOurs(joinPath(folder, file));
+}
+
+static FailureOr<Texts> makeSources(StringRef folder, StringRef name,
+                                    ModuleOp module,
+                                    const layer::KernelSet &kernels) {
+  Texts texts;
   for (StringRef extension : {".h", ".c"}) {
     const std::string file = (name + extension).str();
     llvm::raw_string_ostream os(texts[file]);
@@ -130,39 +142,73 @@ crimp::addFolder(OutputFiles &files, StringRef folder, StringRef name,
   for (const std::string &path : listKernelSources(folder))
     if (isOurs(path))
       addKernelFile(texts, llvm::sys::path::filename(path));
+  return texts;
+}
 
-  std::vector<std::string> models = listGeneratedModels(folder);
+/// Moves `sources` to their folder, and adds the package's own files.
+static Texts makePackage(const GenerateOptions &options, StringRef name,
+                         ArrayRef<std::string> models, const Texts &sources) {
+  Texts texts;
+  std::set<std::string> names;
+  for (const auto &[file, text] : sources) {
+    texts[kPackageSources.str() + "/" + file] = text;
+    names.insert(file);
+  }
+  for (const std::string &model : models)
+    names.insert({model + ".c", model + ".h"});
+  // CMSIS wants from 3 to 32 characters in a group's name.
+  std::string title = getDefaultName(llvm::sys::path::filename(
+                                         getCanonicalPath(options.folder)))
+                          .substr(0, 32);
+  findPackage(options.package)
+      ->describe({title.size() < 3 ? title + "_models" : title,
+                  name.str(),
+                  !options.weights.empty(),
+                  {names.begin(), names.end()}},
+                 texts);
+  return texts;
+}
+
+FailureOr<std::vector<std::string>>
+crimp::addFolder(OutputFiles &files, const GenerateOptions &options,
+                 StringRef name, ModuleOp module,
+                 const layer::KernelSet &kernels) {
+  MLIRContext *context = module.getContext();
+  StringRef folder = options.folder;
+  const std::string sourceFolder = getSourceFolder(options);
+  FailureOr<Texts> texts = makeSources(sourceFolder, name, module, kernels);
+  if (failed(texts))
+    return failure();
+  std::vector<std::string> models = listGeneratedModels(sourceFolder);
   for (StringRef other : models)
     if (other != name && other.equals_insensitive(name))
-      return emitError(locate((other + ".h").str()))
+      return emitError(locate(context, sourceFolder, other + ".h"))
              << "its macros would clash with those of '" << name
              << "'; choose another --name or folder";
   if (!llvm::is_contained(models, name))
     models.insert(llvm::lower_bound(models, name), name.str());
-  auto isTheUsers = [&](StringRef file) {
-    return fs::exists(joinPath(folder, file)) &&
-           !isOurs(joinPath(folder, file));
-  };
-  if (isTheUsers(kListsFile))
-    emitWarning(locate(kListsFile))
+  if (!options.package.empty())
+    texts = makePackage(options, name, models, *texts);
+  else if (isTheUsers(folder, kListsFile))
+    emitWarning(locate(context, folder, kListsFile))
         << "crimp did not write this, so it stays; add " << name
         << ".c and crimp_*.c to it";
   else
-    texts[kListsFile.str()] =
+    (*texts)[kListsFile.str()] =
         llvm::formatv(kLists, kGeneratedMark, llvm::join(models, " "));
 
-  files.addFolder(folder);
-  for (const auto &[file, text] : texts) {
-    if (isTheUsers(file))
-      return emitError(locate(file),
+  for (const auto &[file, text] : *texts) {
+    const std::string path = joinPath(folder, file);
+    if (isTheUsers(folder, file))
+      return emitError(locate(context, folder, file),
                        "crimp did not write this, and will not replace it; "
                        "move it, or choose another --name or folder");
-    if (failed(emitIfError(context, files.add(joinPath(folder, file),
-                                              [&text = text](raw_ostream &os) {
-                                                os << text;
-                                              }))))
+    files.addFolder(llvm::sys::path::parent_path(path));
+    if (failed(emitIfError(
+            *context,
+            files.add(path, [&text = text](raw_ostream &os) { os << text; }))))
       return failure();
   }
-  return std::vector<std::string>(llvm::make_first_range(texts).begin(),
-                                  llvm::make_first_range(texts).end());
+  return std::vector<std::string>(llvm::make_first_range(*texts).begin(),
+                                  llvm::make_first_range(*texts).end());
 }

@@ -4,6 +4,7 @@
 #define CRIMP_LIB_DRIVER_GENERATE_FOLDER_H
 
 #include "crimp/Dialect/Layer/Internal/Kernels.h"
+#include "crimp/Driver/Generate.h"
 #include "crimp/Layout/OutputFiles.h"
 
 namespace crimp {
@@ -20,11 +21,16 @@ std::string joinPath(llvm::StringRef folder, const llvm::Twine &file);
 /// The name of the model at `path`, if the user gives none.
 std::string getDefaultName(llvm::StringRef path);
 
-/// Adds the model's two files from `module`, the kernels and a CMakeLists.txt.
-/// Returns their names. Fails rather than replace a source of the user's.
+/// Where the C of `options` goes.
+std::string getSourceFolder(const GenerateOptions &options);
+
+/// Adds the model's two files from `module`, the kernels, and what builds them.
+/// Returns their paths within the folder. Fails rather than replace a source of
+/// the user's.
 mlir::FailureOr<std::vector<std::string>>
-addFolder(OutputFiles &files, llvm::StringRef folder, llvm::StringRef name,
-          mlir::ModuleOp module, const layer::KernelSet &kernels);
+addFolder(OutputFiles &files, const GenerateOptions &options,
+          llvm::StringRef name, mlir::ModuleOp module,
+          const layer::KernelSet &kernels);
 
 } // namespace crimp
 

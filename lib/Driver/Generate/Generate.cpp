@@ -5,6 +5,8 @@
 #include "Generate/Answers.h"
 #include "Generate/Fit.h"
 #include "Generate/Folder.h"
+#include "Generate/Packages.h"
+#include "Generate/WeightsFile.h"
 #include "Lossy/LossySearch.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
@@ -85,7 +87,10 @@ HeldMessages::~HeldMessages() {
 }
 
 LogicalResult Generator::planFor(const Model &model) {
-  layers = lowerToLayers(model, options.device);
+  layers = lowerToLayers(model, options.device, options.batch);
+  if (layers && !options.weights.empty())
+    layer::requireModel(*layers)->setAttr(layer::kBindsWeightsAttr,
+                                          UnitAttr::get(layers->getContext()));
   FailureOr<Plan> plan = layers ? getFitter().run() : FailureOr<Plan>();
   if (succeeded(plan))
     best = std::move(*plan);
@@ -169,7 +174,8 @@ LogicalResult Generator::addApproximation(OutputFiles &files,
   const std::string path = joinPath(options.folder, summary.files.back());
   // A model bears no mark, so it counts as ours if its C lies beside it.
   if (llvm::sys::fs::exists(path) &&
-      (!llvm::is_contained(listGeneratedModels(options.folder), summary.name) ||
+      (!llvm::is_contained(listGeneratedModels(getSourceFolder(options)),
+                           summary.name) ||
        getCanonicalPath(path) == getCanonicalPath(options.input)))
     return emitError(FileLineColLoc::get(&context, path, 0, 0),
                      "the changed model would replace this; move it, or choose "
@@ -181,7 +187,16 @@ LogicalResult Generator::addApproximation(OutputFiles &files,
 
 LogicalResult Generator::write(GenerationSummary &summary) {
   MLIRContext &context = *input.getLoc().getContext();
-  ConvertLayerToEmitCPassOptions conversion{summary.name, {}};
+  ConvertLayerToEmitCPassOptions conversion{
+      summary.name, {}, options.section, {}};
+  func::FuncOp model = layer::requireModel(*layers);
+  const std::vector<std::string> custom =
+      listCustomFunctions(model, summary.name);
+  if (options.selfTest && (computesInFloats(model) || !custom.empty()))
+    return emitError(
+        input.getLoc(),
+        "--self-test compares bits with TFLM's, but this model computes in "
+        "floats or has a custom operator; leave the flag out");
   if (options.selfTest) {
     FailureOr<Answers> answers =
         Answers::forNoise(approximation ? *approximation : input, *layers,
@@ -194,19 +209,28 @@ LogicalResult Generator::write(GenerationSummary &summary) {
             return output.getSample(round);
           })));
   }
+  OutputFiles files;
+  files.addFolder(options.folder);
+  if (!options.weights.empty() &&
+      failed(addWeightsFile(files, options.weights, *best.module, conversion)))
+    return failure();
+  summary.weights = options.weights;
   if (failed(runPipeline(*best.module, [&](OpPassManager &pm) {
         pm.addPass(createConvertLayerToEmitCPass(conversion));
       })))
     return failure();
 
-  OutputFiles files;
   FailureOr<std::vector<std::string>> names = addFolder(
-      files, options.folder, summary.name, *best.module, best.measured.kernels);
+      files, options, summary.name, *best.module, best.measured.kernels);
   if (failed(names))
     return failure();
   summary.files = std::move(*names);
   summary.footprint = best.measured.footprint;
   summary.lossy = lossy;
+  if (!custom.empty())
+    emitWarning(input.getLoc())
+        << "for its custom operators, define " << llvm::join(custom, ", ")
+        << "; " << summary.name << ".h declares them";
   if (approximation && failed(addApproximation(files, summary)))
     return failure();
   llvm::Error error = options.html.empty()
@@ -246,6 +270,30 @@ findBaseline(const Model &model, const DeviceInfo &device) {
                                      costs->arenaBytes,   costs->instructions};
 }
 
+static LogicalResult checkPlaces(const GenerateOptions &options,
+                                 MLIRContext &context) {
+  Location nowhere = UnknownLoc::get(&context);
+  if (!options.package.empty() && !findPackage(options.package))
+    return emitWrongUsage(nowhere)
+           << "unknown package '" << options.package << "'; expected "
+           << listAlternatives(llvm::map_range(
+                  listPackages(),
+                  [](const Package &own) -> StringRef { return own.name; }));
+  if (StringRef fault = findSectionFault(options.section); !fault.empty())
+    return emitWrongUsage(nowhere) << "--section: " << fault;
+  if (!options.weights.empty() && !options.section.empty())
+    return emitWrongUsage(nowhere) << "--section is for weights that are "
+                                      "linked in, and so excludes --weights";
+  if (!options.weights.empty() && !StringRef(options.weights).ends_with(".ptd"))
+    return emitWrongUsage(nowhere)
+           << "--weights takes a file that ends in .ptd";
+  if (llvm::sys::fs::exists(options.folder) &&
+      !llvm::sys::fs::is_directory(options.folder))
+    return emitWrongUsage(FileLineColLoc::get(&context, options.folder, 0, 0))
+           << "this is a file, but -o takes a folder for the C";
+  return success();
+}
+
 FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
                                              const GenerateOptions &options) {
   Location nowhere = UnknownLoc::get(&context);
@@ -275,19 +323,22 @@ FailureOr<GenerationSummary> crimp::generate(MLIRContext &context,
   if (StringRef fault = findNameFault(summary.name); !fault.empty())
     return emitWrongUsage(nowhere)
            << "cannot call a model '" << summary.name << "': " << fault;
-  if (llvm::sys::fs::exists(options.folder) &&
-      !llvm::sys::fs::is_directory(options.folder))
-    return emitWrongUsage(FileLineColLoc::get(&context, options.folder, 0, 0))
-           << "this is a file, but -o takes a folder for the C";
+  if (failed(checkPlaces(options, context)))
+    return failure();
 
   FailureOr<Model> input = Model::read(context, options.input);
   if (failed(input))
     return failure();
+  if (isTFLite(*input) ? options.batch != 0 : options.lossy || options.selfTest)
+    return emitWrongUsage(input->getLoc())
+           << "--lossy and --self-test are for a .tflite, and --batch is for "
+              "TOSA";
   Generator generator(*input, options,
                       layer::Goal(goal - std::begin(layer::kGoalNames)));
   if (failed(generator.plan()))
     return failure();
-  summary.tflm = findBaseline(*input, *device);
+  if (isTFLite(*input))
+    summary.tflm = findBaseline(*input, *device);
   if (failed(generator.write(summary)))
     return failure();
   return summary;

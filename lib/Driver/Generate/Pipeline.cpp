@@ -3,36 +3,50 @@
 #include "Generate/Pipeline.h"
 
 #include "Kinds/ModelKind.h"
+#include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 #include "crimp/Conversion/TFLiteToLayer/Internal/Passes.h"
+#include "crimp/Conversion/TosaToLayer/Internal/Passes.h"
 #include "crimp/Driver/Generate.h"
 #include "mlir/Dialect/EmitC/IR/EmitC.h"
 
 using namespace mlir;
 using namespace crimp;
 
-static void buildLowering(OpPassManager &pm, StringRef device) {
-  buildTFLiteDecompression(pm);
-  pm.addPass(tfl::createFoldConstantsPass());
-  pm.addPass(createConvertTFLiteToLayerPass());
+static void buildLowering(OpPassManager &pm, Loads source, StringRef device,
+                          int64_t batch) {
+  if (source == Loads::Tosa) {
+    buildTosaPreparation(pm);
+    pm.addNestedPass<func::FuncOp>(createFixShapesPass({batch}));
+    pm.addPass(createConvertTosaToLayerPass());
+  } else {
+    buildTFLiteDecompression(pm);
+    pm.addPass(tfl::createFoldConstantsPass());
+    pm.addPass(createConvertTFLiteToLayerPass());
+  }
   pm.addPass(createSetTargetPass({kOwnTargetName.str(), {}, device.str()}));
   pm.addPass(layer::createSimplifyPass());
   pm.addPass(layer::createLegalizePass());
   pm.addPass(layer::createPruneChannelsPass());
 }
 
-OwningOpRef<ModuleOp> crimp::lowerToLayers(const Model &model,
-                                           StringRef device) {
-  if (const ModelKind::Traits traits = model.getKind().getTraits();
-      traits.loads != Loads::TFLite) {
-    emitError(model.getLoc())
-        << "C is generated from TFLite models, but this is of the kind "
-        << traits.title << "; convert it to an int8 .tflite";
+bool crimp::isTFLite(const Model &model) {
+  return model.getKind().getTraits().loads == Loads::TFLite;
+}
+
+OwningOpRef<ModuleOp> crimp::lowerToLayers(const Model &model, StringRef device,
+                                           int64_t batch) {
+  const ModelKind::Traits traits = model.getKind().getTraits();
+  if (traits.loads != Loads::TFLite && traits.loads != Loads::Tosa) {
+    emitError(model.getLoc()) << "C is generated from TFLite and TOSA models, "
+                                 "but this is of the kind "
+                              << traits.title << "; convert it to one of those";
     return nullptr;
   }
   OwningOpRef<ModuleOp> module = model.getModule().clone();
-  if (failed(runPipeline(
-          *module, [&](OpPassManager &pm) { buildLowering(pm, device); })))
+  if (failed(runPipeline(*module, [&](OpPassManager &pm) {
+        buildLowering(pm, *traits.loads, device, batch);
+      })))
     return nullptr;
   return module;
 }
@@ -56,6 +70,8 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<layer::Goal> goal{*this, "optimize",
                            llvm::cl::init(layer::Goal::Balanced),
                            layer::getGoalValues()};
+  Option<bool> tosa{*this, "tosa"};
+  Option<int64_t> batch{*this, "batch"};
   Option<int64_t> maxFlash{*this, "max-flash"};
   Option<int64_t> maxRam{*this, "max-ram"};
 };
@@ -63,15 +79,16 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
 
 void crimp::registerGenerationPassesAndPipelines() {
   registerTFLiteToLayerPasses();
+  registerTosaToLayerPasses();
   layer::registerLayerPasses();
   registerLayerToEmitCPasses();
   PassPipelineRegistration<TextualOptions>(
-      "crimp-generate",
-      "Lower a TFLite model to layers, plan them and call kernels",
+      "crimp-generate", "Lower a model to layers, plan them and call kernels",
       [](OpPassManager &pm, const TextualOptions &text) {
-        buildLowering(pm, text.device);
+        buildLowering(pm, text.tosa ? Loads::Tosa : Loads::TFLite, text.device,
+                      text.batch);
         buildScheduling(pm, {text.goal, text.maxFlash, text.maxRam});
-        pm.addPass(createConvertLayerToEmitCPass({text.name, {}}));
+        pm.addPass(createConvertLayerToEmitCPass({text.name, {}, "", {}}));
       });
 }
 

@@ -9,8 +9,10 @@
 namespace crimp {
 
 /// The model as simplified layers for `device`, with nothing planned yet.
-mlir::OwningOpRef<mlir::ModuleOp> lowerToLayers(const Model &model,
-                                                llvm::StringRef device);
+mlir::OwningOpRef<mlir::ModuleOp>
+lowerToLayers(const Model &model, llvm::StringRef device, int64_t batch = 0);
+/// Only then can a runtime give the answers for it.
+bool isTFLite(const Model &model);
 
 /// From those layers to all that `convert-layer-to-emitc` needs.
 void buildScheduling(mlir::OpPassManager &pm,

@@ -1,5 +1,7 @@
 """Runs generated C on an emulated board, and compares it with TFLM."""
 
+from .generated import assert_outputs_agree
+
 
 def joined(arrays):
     return b"".join(array.tobytes() for array in arrays)
@@ -12,11 +14,11 @@ def generate_for(crimp, model, device, goal, *budgets):
     return folder, crimp.json("generate", crimp.file(model), "-o", folder, *flags)
 
 
-def assert_board_agrees(toolchain, folder, runs):
+def assert_board_agrees(toolchain, folder, runs, tolerance=0):
     """`runs` are from `reference_runs`. Returns the firmware and its figures."""
     firmware = toolchain.build(folder)
     result = firmware.run([joined(inputs) for inputs, _ in runs])
-    assert result.outputs == [joined(outputs) for _, outputs in runs], folder
+    assert_outputs_agree(b"".join(result.outputs), runs, tolerance, f"in {folder}")
     assert firmware.static_ram == 0
     return firmware, result
 

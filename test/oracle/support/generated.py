@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from tflite_micro import runtime
 
 from .isolation import isolated
@@ -16,6 +17,8 @@ FLAGS = [
     *("-fsanitize=address,undefined", "-fno-sanitize-recover=all"),
 ]
 ARENA = 8 << 20
+# Of an output's largest element.
+FLOAT_TOLERANCE = 1e-5
 
 # `layout` has the sizes of arena and state, and the ports, so that one object
 # serves every model. The arena is exactly as large as the header says.
@@ -47,8 +50,9 @@ int main(void) {
     for (const size_t *port = layout + 4; port != outputs; port += 2)
       if (fread(arena + port[0], 1, port[1], stdin) != port[1])
         exit(3);
-    if (m_run(arena, state) != 0)
-      exit(4);
+    const int status = m_run(arena, state);
+    if (status != 0)
+      return fprintf(stderr, "status %d\\n", status), 4;
     for (size_t n = 0; n < layout[3]; ++n)
       fwrite(arena + outputs[2 * n], 1, outputs[2 * n + 1], stdout);
   }
@@ -93,10 +97,10 @@ class HostCompiler:
             _check([*self.command, "-O1", "-c", source, "-o", path])
         return path
 
-    def build(self, folder, inputs, outputs):
+    def build(self, folder, inputs, outputs, more=""):
         """A program that reads a byte and the inputs, and writes the outputs.
 
-        If that byte is an "r", it resets the state first.
+        If that byte is an "r", it resets the state first. `more` is C to add.
         """
         ports = [f"INPUT{n}" for n in range(inputs)]
         ports += [f"OUTPUT{n}" for n in range(outputs)]
@@ -105,7 +109,7 @@ class HostCompiler:
         model.write_text(
             f'#include "{folder.name}/{NAME}.c"\n#include <stddef.h>\n'
             "const size_t layout[] = {M_ARENA_BYTES, M_STATE_BYTES, "
-            f"{inputs}, {outputs}, {places}}};\n"
+            f"{inputs}, {outputs}, {places}}};\n{more}"
         )
         shared = [path for path in folder.glob("*.c") if path.stem != NAME]
         objects = map(self._object, [*shared, self.cache / "main.c"])
@@ -113,10 +117,14 @@ class HostCompiler:
         return program
 
 
-def _sample(details, turn, position):
-    """Noise; then values close together; then only the type's two limits."""
-    rng = np.random.default_rng([turn, position])
-    shape, dtype = details["shape"], np.dtype(details["dtype"])
+def sample(shape, dtype, turn, position, name=b""):
+    """Noise; then values close together; then only the type's two limits.
+
+    An input with a name such as "below 9" gets indices.
+    """
+    rng, dtype = np.random.default_rng([turn, position]), np.dtype(dtype)
+    if dtype.kind == "b" or (name or b"").startswith(b"below "):
+        return rng.integers(2 if dtype.kind == "b" else int(name[6:]), size=shape).astype(dtype)
     if dtype.kind == "f":
         values = rng.standard_normal(shape) * [1, 0.05, 10, 3][turn % 4]
         # Multiples of a power of two make ties.
@@ -130,15 +138,20 @@ def _sample(details, turn, position):
     return rng.integers(low, high, shape, dtype, endpoint=True)
 
 
+def _make_inputs(graph, details, turn):
+    return [
+        sample(own["shape"], own["dtype"], turn, n, graph.Tensors(graph.Inputs(n)).Name())
+        for n, own in enumerate(details)
+    ]
+
+
 def _run_tflm(data, turns):
     interpreter = runtime.Interpreter.from_bytes(data, None, ARENA + 8 * len(data))
     graph = schema.Model.GetRootAs(data).Subgraphs(0)
+    details = [interpreter.get_input_details(n) for n in range(graph.InputsLength())]
     runs = []
     for turn in range(turns):
-        inputs = [
-            _sample(interpreter.get_input_details(n), turn, n)
-            for n in range(graph.InputsLength())
-        ]
+        inputs = _make_inputs(graph, details, turn)
         for n, values in enumerate(inputs):
             interpreter.set_input(values, n)
         interpreter.invoke()
@@ -147,33 +160,76 @@ def _run_tflm(data, turns):
     return runs
 
 
-def reference_runs(data, turns=4):
-    """Seeded inputs, each with TFLM's outputs."""
-    return isolated(_run_tflm, data, turns)[0]
+def _run_litert(data, turns):
+    resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    interpreter = Interpreter(model_content=data, experimental_op_resolver_type=resolver)
+    interpreter.allocate_tensors()
+    graph = schema.Model.GetRootAs(data).Subgraphs(0)
+    runs = []
+    for turn in range(turns):
+        inputs = _make_inputs(graph, interpreter.get_input_details(), turn)
+        for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
+            interpreter.set_tensor(details["index"], values)
+        interpreter.invoke()
+        outputs = interpreter.get_output_details()
+        runs.append((inputs, [interpreter.get_tensor(own["index"]) for own in outputs]))
+    return runs
 
 
-def assert_generated_agrees(crimp, compiler, data, *flags, turns=4):
-    """Generates C for a model, and compares each output with TFLM's.
+def reference_runs(data, turns=4, on_litert=False):
+    """Seeded inputs, each with TFLM's outputs, or LiteRT's."""
+    return isolated(_run_litert if on_litert else _run_tflm, data, turns)[0]
 
-    A model with a state runs it all a second time, after a reset.
-    """
-    runs = reference_runs(data, turns)
-    folder = crimp.path("")
-    crimp.run("generate", crimp.file(data), "-o", folder, f"--name={NAME}", *flags)
-    program = compiler.build(folder, *map(len, runs[0]))
-    fed = b"".join(b"." + b"".join(x.tobytes() for x in run[0]) for run in runs)
-    if "M_STATE_BYTES 0\n" not in (folder / f"{NAME}.h").read_text():
-        fed, runs = fed + b"r" + fed[1:], runs * 2
-    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
-    rest = _check([program], input=fed, env=environment, timeout=600)
-    program.unlink()
+
+def assert_outputs_agree(results, runs, tolerance=0, label=""):
+    """`results` has the bytes of all runs. Without a `tolerance`, bits must match."""
     for turn, (_, outputs) in enumerate(runs):
         for n, expected in enumerate(outputs):
-            actual, rest = rest[: expected.nbytes], rest[expected.nbytes :]
-            if actual != expected.tobytes():
+            actual, results = results[: expected.nbytes], results[expected.nbytes :]
+            where = f"output {n} of run {turn} {label}"
+            if tolerance and expected.dtype.kind == "f":
+                largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+                actual = np.frombuffer(actual, expected.dtype)
+                np.testing.assert_allclose(
+                    actual, expected.ravel(), 0, tolerance * largest, err_msg=where
+                )
+            elif actual != expected.tobytes():
                 np.testing.assert_array_equal(
                     np.frombuffer(actual, f"i{expected.itemsize}"),
                     expected.ravel().view(f"i{expected.itemsize}"),
-                    f"output {n} of run {turn} in {folder}, with {' '.join(flags)}",
+                    where,
                 )
-    assert not rest
+    assert not results
+
+
+def feed(program, runs, resets=False):
+    """Runs a program of `HostCompiler`; with `resets` twice, with a reset between."""
+    fed = b"".join(b"." + b"".join(x.tobytes() for x in run[0]) for run in runs)
+    return subprocess.run(
+        [program],
+        input=fed + b"r" + fed[1:] if resets else fed,
+        env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+        capture_output=True,
+        timeout=600,
+        check=False,
+    )
+
+
+def assert_generated_agrees(
+    crimp, compiler, model, *flags, turns=4, runs=None, tolerance=0, more=""
+):
+    """Generates C, compares each output with TFLM's, and returns the report.
+
+    A model with a state runs it all a second time, after a reset.
+    """
+    runs = runs or reference_runs(model, turns)
+    folder = crimp.path("")
+    report = crimp.json("generate", crimp.file(model), "-o", folder, f"--name={NAME}", *flags)
+    program = compiler.build(folder, *map(len, runs[0]), more)
+    has_state = report["ram"]["state"] != 0
+    done = feed(program, runs, resets=has_state)
+    program.unlink()
+    assert done.returncode == 0, done.stderr.decode(errors="replace")[:3000]
+    label = f"in {folder}, with {' '.join(flags)}"
+    assert_outputs_agree(done.stdout, runs * (1 + has_state), tolerance, label)
+    return report

@@ -15,19 +15,33 @@ static int64_t alignBlock(int64_t bytes) {
   return int64_t(llvm::alignTo(bytes, 4));
 }
 
-Graph::Graph(func::FuncOp model) : model(model) {
-  for (Value input : model.getArguments())
-    lastReads[input] = 0;
-  for (Operation &op : model.getOps()) {
-    if (isStep(&op) || isa<func::ReturnOp>(op))
-      for (Value storage : llvm::map_range(op.getOperands(), getStorage))
-        if (lastReads.contains(storage))
-          lastReads[storage] = steps.size();
+void Graph::markReads(Operation *op, Region *outside) {
+  for (Value storage : llvm::map_range(op->getOperands(), getStorage))
+    if (lastReads.contains(storage) &&
+        (!outside || storage.getParentRegion()->isAncestor(outside)))
+      lastReads[storage] = steps.size();
+}
+
+void Graph::addSteps(Block &block) {
+  for (Operation &op : block) {
+    if (!isa<ReshapeOp>(op))
+      markReads(&op, nullptr);
     if (isStep(&op)) {
       lastReads[op.getResult(0)] = positions[&op] = steps.size();
       steps.push_back(&op);
     }
+    for (Region &region : op.getRegions())
+      addSteps(region.front());
+    // The next round reads again what came from outside.
+    if (isa<WhileOp>(op))
+      op.walk([&](Operation *inner) { markReads(inner, block.getParent()); });
   }
+}
+
+Graph::Graph(func::FuncOp model) : model(model) {
+  for (Value input : model.getArguments())
+    lastReads[input] = 0;
+  addSteps(model.front());
 
   liveBefore.resize(steps.size() + 2);
   for (auto [storage, lastRead] : lastReads) {

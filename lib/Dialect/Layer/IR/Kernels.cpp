@@ -21,7 +21,8 @@ struct FileRow {
   llvm::StringLiteral name;
   std::array<int16_t, 5> codeBytes;
   std::array<int16_t, 5> stackBytes;
-  std::array<bool, 5> callsLibrary;
+  /// A bit for each row of `kLibrary` that it calls.
+  std::array<uint64_t, 5> calls;
 };
 } // namespace
 
@@ -30,10 +31,19 @@ static constexpr KernelRow kKernels[] = {
 #include "crimp/Dialect/Layer/Internal/Kernels.def"
 };
 
-/// The row called "library" is for what many kernels call.
 static constexpr FileRow kFiles[] = {
+#define CRIMP_FILES
 #include "KernelSizes.def"
 };
+
+/// The code of the C library's functions, by `Isa`.
+static constexpr std::array<int16_t, 5> kLibrary[] = {
+#include "KernelSizes.def"
+};
+
+/// The library does not state its frames. Those of soft floats are the deepest.
+static constexpr std::array<int16_t, 5> kLibraryStackBytes = {256, 64, 48, 16,
+                                                              16};
 
 StringRef layer::getName(Kernel kernel) {
   return kKernels[size_t(kernel)].name;
@@ -44,6 +54,10 @@ std::optional<Kernel> layer::findKernel(StringRef name) {
     if (row.name == name)
       return Kernel(number);
   return std::nullopt;
+}
+
+bool layer::isDeclaredAsWide(Kernel kernel) {
+  return kernel >= Kernel::EmbeddingHuffman && kernel < Kernel::Gather;
 }
 
 Isa layer::getIsa(Operation *op) {
@@ -57,74 +71,162 @@ static const FileRow &getFile(StringRef name) {
                         [&](const FileRow &row) { return row.name == name; });
 }
 
+static SmallVector<StringRef> listFiles(const KernelRow &row) {
+  SmallVector<StringRef> files;
+  llvm::SplitString(row.files, files);
+  return files;
+}
+
 SmallVector<StringRef> KernelSet::getFiles() const {
   llvm::SmallSetVector<StringRef, 16> files;
   for (auto [number, row] : llvm::enumerate(kKernels))
     if (members[number])
-      files.insert_range(llvm::split(row.files, ' '));
+      files.insert_range(listFiles(row));
   return SmallVector<StringRef>(files.getArrayRef());
 }
 
 int64_t KernelSet::getCodeBytes(Isa isa) const {
   int64_t bytes = 0;
-  bool callsLibrary = false;
+  uint64_t calls = 0;
   for (StringRef name : getFiles()) {
     const FileRow &file = getFile(name);
     bytes += file.codeBytes[size_t(isa)];
-    callsLibrary |= file.callsLibrary[size_t(isa)];
+    calls |= file.calls[size_t(isa)];
   }
-  return bytes + (callsLibrary ? getFile("library").codeBytes[size_t(isa)] : 0);
+  for (auto [bit, function] : llvm::enumerate(kLibrary))
+    bytes += (calls >> bit & 1) != 0 ? function[size_t(isa)] : 0;
+  return bytes;
 }
 
 int64_t KernelSet::getStackBytes(Isa isa, size_t turns) const {
   int64_t deepest = 0;
   for (auto [number, row] : llvm::enumerate(kKernels)) {
+    if (!members[number])
+      continue;
     int64_t bytes = 0;
-    for (StringRef file : llvm::split(row.files, ' '))
-      bytes += members[number] ? getFile(file).stackBytes[size_t(isa)] : 0;
+    for (StringRef file : listFiles(row))
+      bytes += getFile(file).stackBytes[size_t(isa)];
     deepest = std::max(deepest, bytes);
   }
   // The model's own function saves registers and passes arguments. In a loop, a
   // compiler may also keep each layer's addresses at hand.
   const int64_t word = isa == Isa::Vector ? 8 : 4;
   const int64_t own = word * (32 + (turns > 1 ? 6 * int64_t(turns) : 0));
-  return own + deepest + getFile("library").stackBytes[size_t(isa)];
+  return own + deepest + kLibraryStackBytes[size_t(isa)];
+}
+
+/// The kernel for the type of `tensor`.
+static Kernel chooseByType(Value tensor, Kernel int8, Kernel int16,
+                           Kernel floats) {
+  if (holdsFloats(tensor))
+    return floats;
+  return holdsIntegers(tensor, 16) ? int16 : int8;
+}
+
+static Kernel getBinaryKernel(BinaryOp op) {
+  if (!op.getLimits())
+    return *findKernel(stringifyBinaryKind(op.getKind()));
+  if (!holdsFloats(op.getA()))
+    return op.getScaled() ? Kernel::ScaledBinary : Kernel::IntegerBinary;
+  if (op.getKind() == BinaryKind::Modulo)
+    return Kernel::FloatModulo;
+  return op.isComparison() ? Kernel::FloatCompare : Kernel::FloatBinary;
+}
+
+static Kernel getConversionKernel(ConvertOp op) {
+  if (holdsFloats(op))
+    return Kernel::Dequantize;
+  if (holdsFloats(op.getInput()))
+    return op.getCast() ? Kernel::Truncate : Kernel::Quantize;
+  return op.getCast() ? Kernel::Cast : Kernel::Requantize;
+}
+
+/// One that takes any weights of `op`.
+static Kernel getGeneralKernel(WeightedOpInterface op) {
+  auto wide = dyn_cast<WideConvOp>(*op);
+  if (!wide)
+    return isa<ConvOp>(op) ? Kernel::GeneralConv : Kernel::Take;
+  if (!holdsFloats(wide))
+    return Kernel::Conv16;
+  if (wide.getScales())
+    return wide.isDense() ? Kernel::FloatDenseCoded : Kernel::FloatConvCoded;
+  return wide.isDense() ? Kernel::FloatDense : Kernel::FloatConv;
 }
 
 Kernel layer::getKernel(Operation *step) {
   return llvm::TypeSwitch<Operation *, Kernel>(step)
-      .Case([](ConvOp op) {
+      .Case([](WeightedOpInterface op) {
         return findKernel(op.getKernel().value_or(""))
-            .value_or(Kernel::GeneralConv);
+            .value_or(getGeneralKernel(op));
       })
       .Case([](PoolOp op) {
-        return op.getAverage() ? Kernel::AveragePool : Kernel::MaxPool;
+        return chooseByType(
+            op, op.getAverage() ? Kernel::AveragePool : Kernel::MaxPool,
+            Kernel::Pool16, Kernel::FloatPool);
       })
-      .Case([](BinaryOp op) {
-        return *findKernel(stringifyBinaryKind(op.getKind()));
-      })
-      .Case([](StoreOp) { return Kernel::Copy; })
-      .Case([](SvdfOp) { return Kernel::Svdf; })
-      .Case([](LstmOp) { return Kernel::Lstm; })
-      .Case([](LookupOp) { return Kernel::Lookup; })
-      .Case([](ConvertOp op) {
-        if (op.getType().getElementType().isF32())
-          return Kernel::Dequantize;
-        return op.getInput().getType().getElementType().isF32()
-                   ? Kernel::Quantize
-                   : Kernel::Requantize;
+      .Case<BinaryOp>(getBinaryKernel)
+      .Case<ConvertOp>(getConversionKernel)
+      .Case([](UnaryOp op) {
+        return holdsFloats(op) ? *findKernel(stringifyUnaryKind(op.getKind()))
+                               : Kernel::Sigmoid16;
       })
       .Case([](SoftmaxOp op) {
-        return op.getLogarithm() ? Kernel::LogSoftmax : Kernel::Softmax;
+        if (op.getLogarithm())
+          return holdsFloats(op) ? Kernel::FloatLogSoftmax : Kernel::LogSoftmax;
+        return chooseByType(op.getInput(), Kernel::Softmax, Kernel::Softmax16,
+                            Kernel::FloatSoftmax);
       })
-      .Case([](SumOp) { return Kernel::Sum; })
+      .Case([](ReduceOp op) {
+        return holdsFloats(op.getInput()) ? Kernel::FloatReduce
+                                          : Kernel::Reduce;
+      })
+      .Case([](MatmulOp op) {
+        return chooseByType(op, Kernel::Matmul, Kernel::Matmul16,
+                            Kernel::FloatMatmul);
+      })
       .Case([](CopyOp op) {
         return op.getInputs().empty() ? Kernel::Fill : Kernel::Copy;
       })
       .Case([](ResizeOp op) {
-        return op.getBilinear() ? Kernel::ResizeBilinear
-                                : Kernel::ResizeNearest;
+        if (!op.getBilinear())
+          return Kernel::ResizeNearest;
+        return holdsFloats(op) ? Kernel::FloatBilinear : Kernel::ResizeBilinear;
+      })
+      .Case([](StoreOp) { return Kernel::Copy; })
+      .Default([](Operation *op) {
+        return *findKernel(op->getName().stripDialect());
       });
+}
+
+std::optional<Kernel> layer::getDecodingKernel(WeightedOpInterface op,
+                                               Kernel plain) {
+  switch (plain) {
+  case Kernel::Conv:
+    return Kernel::ConvHuffman;
+  case Kernel::Dense:
+    return Kernel::DenseHuffman;
+  case Kernel::Conv16:
+    return Kernel::Conv16Huffman;
+  case Kernel::FloatConv:
+    return Kernel::FloatConvCoded;
+  case Kernel::FloatDense:
+    return Kernel::FloatDenseCoded;
+  case Kernel::Take:
+    return holdsFloats(op->getResult(0)) ? Kernel::FloatEmbeddingCoded
+                                         : Kernel::EmbeddingHuffman;
+  default:
+    return readsCodedFloats(plain) ? std::optional(plain) : std::nullopt;
+  }
+}
+
+bool layer::readsCodedFloats(Kernel kernel) {
+  return kernel == Kernel::FloatConvCoded ||
+         kernel == Kernel::FloatDenseCoded ||
+         kernel == Kernel::FloatEmbeddingCoded;
+}
+
+bool layer::readsHuffmanCode(Kernel kernel) {
+  return readsCodedFloats(kernel) || getName(kernel).ends_with("_huffman");
 }
 
 bool layer::suitsTunedKernels(int32_t bias, int32_t shift, int64_t reach) {
@@ -146,7 +248,11 @@ static bool suits3x3(ConvOp op, ArrayRef<uint8_t> weights) {
   return true;
 }
 
-Kernel layer::choosePlainKernel(ConvOp op, ArrayRef<uint8_t> weights, Isa isa) {
+Kernel layer::choosePlainKernel(WeightedOpInterface weighted,
+                                ArrayRef<uint8_t> weights, Isa isa) {
+  auto op = dyn_cast<ConvOp>(*weighted);
+  if (!op)
+    return getGeneralKernel(weighted);
   const int64_t depth = op.getDepth();
   for (auto [channel, bias, shift] :
        llvm::enumerate(op.getBias(), op.getShifts())) {
@@ -173,6 +279,11 @@ int64_t layer::getScratchBytes(Operation *step, const Form &form) {
   if (auto lstm = dyn_cast<LstmOp>(step))
     return std::max(inWords(lstm.getInput()), inWords(lstm)) +
            (24 * getShape(lstm).back());
+  if (form.kernel == Kernel::FloatDenseCoded)
+    return int64_t{4} * 4 * 32;
+  if (auto wide = dyn_cast<WideConvOp>(step))
+    return std::min(form.tile, wide.getChannels()) * wide.getDepth() *
+           (holdsFloats(wide) ? 4 : 1);
   auto op = dyn_cast<ConvOp>(step);
   if (!op)
     return 0;
@@ -203,7 +314,7 @@ int64_t layer::getScratchBytes(Operation *step, const Form &form) {
 }
 
 bool layer::writesInOrder(Operation *step, const Form &form) {
-  if (auto op = dyn_cast<ConvOp>(step))
-    return form.tile == 0 || form.tile >= op.getChannels();
+  if (isa<ConvOp, WideConvOp>(step))
+    return form.tile == 0 || form.tile >= getShape(step->getResult(0))[3];
   return !isa<CopyOp, SvdfOp, LstmOp>(step);
 }

@@ -1,31 +1,10 @@
-//===- Layer.cpp - Asking about layers, and making them -------------------===//
+//===- Layer.cpp - Asking about layers ------------------------------------===//
 
 #include "crimp/Dialect/Layer/Internal/Layer.h"
-
-#include "mlir/IR/Builders.h"
 
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::layer;
-
-std::optional<std::string> ConvOp::whyNotDecodable(OpOperand &operand,
-                                                   TargetAttr) {
-  if (&operand == &getWeightsMutable())
-    return std::nullopt;
-  return "only a layer's weights are decoded";
-}
-
-bool ConvOp::pads() {
-  ArrayRef<int64_t> in = getShape(getInput());
-  return getY().pads(in[1], getShape(*this)[1]) ||
-         getX().pads(in[2], getShape(*this)[2]);
-}
-
-bool ConvOp::isDense() {
-  return getGroups() == 1 && getType().getNumElements() == getChannels() &&
-         getInput().getType().getNumElements() == getDepth() &&
-         getY().getSize() * getX().getSize() == 1 && !pads();
-}
 
 std::function<int8_t(int8_t, int8_t)> BinaryOp::getFunction() {
   return [kind = getKind(), range = getRange(),
@@ -55,8 +34,9 @@ std::function<int8_t(int8_t, int8_t)> BinaryOp::getFunction() {
       return std::max(a, b);
     case BinaryKind::Minimum:
       return std::min(a, b);
+    default:
+      llvm_unreachable("only a layer with limits is of another kind");
     }
-    llvm_unreachable("unknown kind of binary layer");
   };
 }
 
@@ -77,16 +57,6 @@ SmallVector<int64_t> layer::getStrides(ArrayRef<int64_t> shape) {
   return strides;
 }
 
-Value layer::reshape(OpBuilder &builder, Location loc, Value tensor,
-                     ArrayRef<int64_t> shape) {
-  Value storage = getStorage(tensor);
-  if (getShape(storage) == shape)
-    return storage;
-  return ReshapeOp::create(
-      builder, loc, cast<RankedTensorType>(tensor.getType()).clone(shape),
-      storage);
-}
-
 SmallVector<int64_t> layer::getBroadcastStrides(ArrayRef<int64_t> own,
                                                 size_t rank) {
   SmallVector<int64_t> strides = getStrides(own);
@@ -94,17 +64,6 @@ SmallVector<int64_t> layer::getBroadcastStrides(ArrayRef<int64_t> own,
     stride = size == 1 ? 0 : stride;
   strides.insert(strides.begin(), rank - own.size(), 0);
   return strides;
-}
-
-Value layer::broadcast(OpBuilder &builder, Location loc, Value tensor,
-                       ArrayRef<int64_t> shape) {
-  auto block =
-      BlockAttr::get(builder.getContext(), shape, 0,
-                     getBroadcastStrides(getShape(tensor), shape.size()), 0,
-                     getStrides(shape));
-  return CopyOp::create(builder, loc,
-                        cast<RankedTensorType>(tensor.getType()).clone(shape),
-                        tensor, builder.getArrayAttr(block), nullptr);
 }
 
 SmallVector<Stride> layer::mergeAxes(ArrayRef<int64_t> sizes,
@@ -122,11 +81,17 @@ SmallVector<Stride> layer::mergeAxes(ArrayRef<int64_t> sizes,
   return merged;
 }
 
-SmallVector<Stride> layer::getPairing(BinaryOp op) {
+SmallVector<Stride> layer::getPairing(BinaryOp op, size_t outer) {
   ArrayRef<int64_t> shape = getShape(op);
-  return mergeAxes(shape,
-                   getBroadcastStrides(getShape(op.getA()), shape.size()),
-                   getBroadcastStrides(getShape(op.getB()), shape.size()));
+  auto getOwn = [&](Value operand) {
+    return llvm::to_vector(llvm::drop_begin(
+        getBroadcastStrides(getShape(operand), shape.size()), outer));
+  };
+  SmallVector<Stride> axes =
+      mergeAxes(shape.drop_front(outer), getOwn(op.getA()), getOwn(op.getB()));
+  if (op.getLimits() && axes.size() > 1 && axes.front().size == 1)
+    axes.erase(axes.begin());
+  return axes;
 }
 
 Value layer::getStorage(Value tensor) {
@@ -137,18 +102,24 @@ Value layer::getStorage(Value tensor) {
 
 bool layer::isStep(Operation *op) {
   return isa_and_present<LayerDialect>(op->getDialect()) &&
-         !isa<ReshapeOp, StateOp>(op);
+         op->getNumResults() == 1 && !isa<ReshapeOp, StateOp>(op);
+}
+
+double layer::countRounds(Operation *step) {
+  auto loop = step->getParentOfType<WhileOp>();
+  return loop ? double(loop.getRounds()) * countRounds(loop) : 1;
 }
 
 OperandRange layer::getActivations(Operation *step) {
-  return isa<ConvOp, StoreOp, SvdfOp, LstmOp>(step)
+  return isa<WeightedOpInterface, StoreOp, SvdfOp, LstmOp>(step)
              ? step->getOperands().take_front()
              : step->getOperands();
 }
 
-StateLayout::StateLayout(func::FuncOp model) {
+StateLayout::StateLayout(func::FuncOp model)
+    : bytes(model->hasAttr(kBindsWeightsAttr) ? kAddressBytes : 0) {
   // Kernels read whole words.
-  for (StateOp state : model.getOps<StateOp>())
+  for (StateOp state : collect<StateOp>(model))
     offsets[state] = std::exchange(
         bytes, bytes + int64_t(llvm::alignTo(getBytes(state), 4)));
 }
@@ -157,12 +128,12 @@ func::FuncOp layer::requireModel(ModuleOp module) {
   auto functions = module.getOps<func::FuncOp>();
   func::FuncOp model =
       llvm::hasSingleElement(functions) ? *functions.begin() : nullptr;
-  auto isKnown = [](Operation &op) {
-    return isa_and_present<LayerDialect, CrimpDialect>(op.getDialect()) ||
-           isa<func::ReturnOp>(op);
+  auto isKnown = [](Operation *op) {
+    return isa_and_present<LayerDialect, CrimpDialect>(op->getDialect()) ||
+           isa<func::FuncOp, func::ReturnOp>(op);
   };
   if (model && model.getBody().hasOneBlock() &&
-      llvm::all_of(model.getOps(), isKnown))
+      llvm::all_of(collect<Operation *>(model), isKnown))
     return model;
   emitError(module.getLoc(),
             "expected one function of layers; run convert-tfl-to-layer");

@@ -1,4 +1,4 @@
-//===- LayerOps.cpp - What a model computes, in integers ------------------===//
+//===- LayerOps.cpp - What a model computes -------------------------------===//
 
 #include "crimp/Dialect/Layer/Internal/Layer.h"
 #include "mlir/IR/Builders.h"
@@ -11,6 +11,7 @@ using namespace crimp::layer;
 
 #include "crimp/Dialect/Layer/Internal/LayerDialect.cpp.inc"
 #include "crimp/Dialect/Layer/Internal/LayerEnums.cpp.inc"
+#include "crimp/Dialect/Layer/Internal/LayerInterfaces.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "crimp/Dialect/Layer/Internal/LayerAttrs.cpp.inc"

@@ -53,8 +53,8 @@ static int64_t countRows(Value tensor) {
 
 int64_t layer::getRowCount(Operation *step) {
   ArrayRef<int64_t> shape = getShape(step->getResult(0));
-  return isa<ConvOp, PoolOp>(step) ? shape[0] * shape[1]
-                                   : countRows(step->getResult(0));
+  return isa<ConvOp, WideConvOp, PoolOp>(step) ? shape[0] * shape[1]
+                                               : countRows(step->getResult(0));
 }
 
 /// Whether each row of the result takes only that row of each input.
@@ -82,13 +82,15 @@ static bool canStream(Operation *step) {
     return false;
   if (auto conv = dyn_cast<ConvOp>(step))
     return !conv.isDense();
+  if (auto conv = dyn_cast<WideConvOp>(step))
+    return !conv.isDense();
   if (auto copy = dyn_cast<CopyOp>(step))
     return keepsRows(copy);
-  return isa<PoolOp, BinaryOp, LookupOp, ConvertOp>(step);
+  return isa<PoolOp, BinaryOp, UnaryOp, LookupOp, ConvertOp>(step);
 }
 
 static std::optional<Reach> getReach(Operation *step, Value operand) {
-  if (isa<BinaryOp, LookupOp, ConvertOp, SoftmaxOp>(step))
+  if (isa<BinaryOp, UnaryOp, LookupOp, ConvertOp, SoftmaxOp>(step))
     return getShape(operand) == getShape(step->getResult(0))
                ? std::optional(Reach{1, 0, 1, true})
                : std::nullopt;
@@ -223,7 +225,8 @@ std::optional<Stage> Graph::makeStage(size_t first, size_t last) const {
   Stage stage;
   stage.first = first;
   for (Operation *op : ArrayRef(steps).slice(first, last - first + 1)) {
-    if (first != last && !canStream(op))
+    if (first != last &&
+        (!canStream(op) || op->getBlock() != steps[last]->getBlock()))
       return std::nullopt;
     stage.turns.push_back({op, getRowCount(op), 0, 1, getRowCount(op)});
   }
@@ -255,10 +258,10 @@ FailureOr<std::vector<Stage>> Graph::readStages() const {
 
 Form layer::readForm(Operation *step, const Stage &stage) {
   Form form{getKernel(step), 0, stage.isStreamed()};
-  if (auto op = dyn_cast<ConvOp>(step)) {
+  if (auto op = dyn_cast<WeightedOpInterface>(step))
     form.tile = int64_t(op.getTile().value_or(0));
+  if (auto op = dyn_cast<ConvOp>(step))
     form.order = op.getOrder().value_or(WeightOrder::Natural);
-  }
   return form;
 }
 

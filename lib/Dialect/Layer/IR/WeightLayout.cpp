@@ -91,10 +91,36 @@ static LaidOutWeights layOutPairs(ArrayRef<uint8_t> weights, size_t depth,
   return {int64_t(pairs), std::move(bytes), order};
 }
 
-LaidOutWeights layer::layOutWeights(ConvOp op, ArrayRef<uint8_t> weights,
-                                    Kernel kernel, Isa isa) {
-  const size_t channels = op.getChannels();
-  const size_t depth = op.getDepth();
+/// Each 4 channels alternate, and so do the last few.
+static std::vector<uint8_t> layOutBlocks(ArrayRef<uint8_t> weights,
+                                         size_t channels, size_t size) {
+  const size_t row = weights.size() / channels;
+  std::vector<uint8_t> bytes;
+  bytes.reserve(weights.size());
+  for (size_t first = 0; first < channels; first += 4)
+    for (size_t k = 0; k < row; k += size)
+      for (size_t c = first; c < std::min(first + 4, channels); ++c)
+        llvm::append_range(bytes, weights.slice((c * row) + k, size));
+  return bytes;
+}
+
+LaidOutWeights layer::layOutWeights(WeightedOpInterface op,
+                                    ArrayRef<uint8_t> weights, Kernel kernel,
+                                    Isa isa) {
+  const size_t channels = getShape(op.getWeights()).front();
+  const size_t depth = weights.size() / channels;
+  if (holdsFloats(op->getResult(0))) {
+    LaidOutWeights result{1,
+                          llvm::isa<EmbeddingOp>(op)
+                              ? weights.vec()
+                              : layOutBlocks(weights, channels,
+                                             getElementBytes(op.getWeights()))};
+    if (!holdsFloats(op.getWeights()))
+      result.form = FloatForm::Bytes;
+    else if (readsCodedFloats(kernel))
+      splitFloats(result);
+    return result;
+  }
   switch (kernel) {
   case Kernel::Conv:
   case Kernel::ConvHuffman:

@@ -89,6 +89,15 @@ struct Windows {
 
 using Works = SmallVector<Work, 3>;
 
+/// Decoding `weights` of a layer that has `all` of them.
+static void addDecoding(Works &work, const Form &form, int64_t weights,
+                        int64_t all) {
+  if (form.hasHuffmanCode)
+    work.push_back(
+        {Kernel::Decode,
+         count(weights, form.detours * double(weights) / double(all))});
+}
+
 /// Filling the patches, and then multiplying them.
 static Works countConv(ConvOp op, const Form &form, Isa isa) {
   const Windows all(op);
@@ -193,15 +202,68 @@ static Works countWeighted(ConvOp op, const Form &form, Isa isa) {
                all.taps * channels * (all.in[3] / op.getGroups()))}};
   }
   }
-  if (form.kernel == Kernel::ConvHuffman || form.kernel == Kernel::DenseHuffman)
-    work.push_back({Kernel::Decode, count(calls * channels * depth,
-                                          double(calls) * form.detours)});
+  addDecoding(work, form, calls * channels * depth, channels * depth);
+  return work;
+}
+
+static Works countWide(WideConvOp op, const Form &form) {
+  const Windows all(op);
+  const int64_t channels = op.getChannels();
+  const int64_t tiles = form.tile ? divideCeil(channels, form.tile) : 1;
+  const int64_t products = all.taps * (all.in[3] / int64_t(op.getGroups()));
+  const int64_t decoded =
+      (form.isStreamed ? all.rows : 1) * channels * op.getDepth();
+  const bool isMixed = op.getGroups() == 1;
+  const int64_t blocks = isMixed || op.isDepthwise() ? channels / 4 : 0;
+  const int64_t lanes = channels - (4 * blocks);
+  Works work;
+  if (!holdsFloats(op)) {
+    const int64_t sums = isMixed ? divideCeil(channels, 2) : channels;
+    const bool isByTap = op.isDepthwise();
+    work.push_back(
+        {Kernel::Conv16,
+         count(all.pixels * tiles, all.pixels * channels,
+               isByTap ? 0 : all.lines * sums, isByTap ? 0 : products * sums,
+               isByTap ? all.lines * sums : 0, isByTap ? products * sums : 0)});
+  } else if (op.isDense()) {
+    work.push_back({Kernel::FloatDense,
+                    count(1, channels, products * blocks, products * lanes)});
+  } else {
+    // Of each row's pixels, those that go four at a time.
+    const double grouped =
+        isMixed ? double((all.out[2] - all.x.clipped) & ~3) / double(all.out[2])
+                : 0;
+    const double turns = 1 - (0.75 * grouped);
+    work.push_back(
+        {Kernel::FloatConv,
+         count(all.pixels * tiles, all.pixels * channels,
+               turns * double(all.lines * blocks),
+               grouped * double(products * blocks),
+               isMixed ? (1 - grouped) * double(products * blocks) : 0,
+               isMixed ? 0 : products * blocks, all.taps * lanes,
+               products * lanes)});
+  }
+  if (readsCodedFloats(form.kernel))
+    work.push_back(
+        {Kernel::FloatConvCoded,
+         count(op.getScales() ? decoded : 0, op.getScales() ? 0 : decoded)});
+  addDecoding(work, form, decoded, channels * op.getDepth());
+  return work;
+}
+
+static Works countEmbedding(EmbeddingOp op, const Form &form) {
+  const int64_t elements = getElementCount(op);
+  Works work = {{Kernel::Take, count(getShape(op)[0], getBytes(op))}};
+  if (readsCodedFloats(form.kernel))
+    work.push_back({Kernel::FloatConvCoded, count(0, elements)});
+  // On average, half of the rows before the one that is wanted.
+  addDecoding(work, form, elements * (form.tile + 1) / 2,
+              int64_t(op.getRows()) * getShape(op)[1]);
   return work;
 }
 
 static Work countBlock(BlockAttr block, Value input, int64_t rows) {
-  const int64_t elementBytes =
-      getBytes(input) / llvm::product_of(getShape(input));
+  const int64_t elementBytes = getElementBytes(input);
   SmallVector<Stride> axes =
       mergeAxes(block.getSizes(), block.getFromStrides(), block.getToStrides());
   const int64_t elements = llvm::product_of(block.getSizes().asArrayRef());
@@ -237,11 +299,22 @@ static Works countRecurrent(Kernel kernel, int64_t times, ValueRange matrices,
 
 SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
                                       Isa processor) {
-  const int64_t elements = llvm::product_of(getShape(step->getResult(0)));
+  const int64_t elements = getElementCount(step->getResult(0));
   const int64_t rows = form.isStreamed ? getRowCount(step) : 1;
   Works work =
       llvm::TypeSwitch<Operation *, Works>(step)
           .Case([&](ConvOp op) { return countWeighted(op, form, processor); })
+          .Case([&](WideConvOp op) { return countWide(op, form); })
+          .Case([&](EmbeddingOp op) { return countEmbedding(op, form); })
+          .Case([&](TakeOp op) -> Works {
+            return {
+                {form.kernel, count(elements / getShape(op)[3], getBytes(op))}};
+          })
+          .Case([&](MatmulOp op) -> Works {
+            return {
+                {form.kernel, count(1, elements, elements * op.getDepth())}};
+          })
+          .Case<VariableOp, CustomOp>([](Operation *) { return Works(); })
           .Case([&](CopyOp op) { return countCopy(op, rows); })
           .Case([&](StoreOp op) -> Works {
             return {countBlock(op.getBlock(), op.getInput(), 1)};
@@ -259,6 +332,10 @@ SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
           })
           .Case([&](PoolOp op) -> Works {
             const Windows all(op);
+            if (op.getLimits())
+              return {{form.kernel,
+                       count(all.pixels, elements, all.lines * all.in[3],
+                             all.taps * all.in[3])}};
             const int64_t lanes = op.getAverage() ? 4 : getLanes(processor);
             const int64_t blocks = processor == Isa::Helium
                                        ? divideCeil(all.in[3], lanes)
@@ -279,8 +356,9 @@ SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
             return {
                 {form.kernel, count(elements / getShape(op).back(), elements)}};
           })
-          .Case([&](SumOp op) -> Works {
-            return {{form.kernel, count(1, elements, getBytes(op.getInput()))}};
+          .Case<SumOp, ReduceOp, ForbidOp>([&](auto op) -> Works {
+            return {{form.kernel,
+                     count(1, elements, getElementCount(op.getInput()))}};
           })
           .Case([&](ResizeOp op) -> Works {
             return {
@@ -300,5 +378,9 @@ SmallVector<Work, 3> layer::countWork(Operation *step, const Form &form,
                elements)});
   if (form.isStreamed)
     work.push_back({Kernel::Due, count(rows)});
+  const double rounds = countRounds(step);
+  for (Work &item : work)
+    for (double &part : item.counts)
+      part *= rounds;
   return work;
 }

@@ -157,7 +157,7 @@ static Bounds foldLayer(ConvOp op, const Bounds &known, BufferTable &buffers) {
 void layer::foldConstantChannels(func::FuncOp model, BufferTable &buffers) {
   DenseMap<Value, Bounds> bounds;
   for (Operation &op : llvm::make_early_inc_range(model.getOps())) {
-    if (!isa<ConvOp, PoolOp, LookupOp>(op))
+    if (!isa<ConvOp, PoolOp, LookupOp>(op) || op.hasAttr("limits"))
       continue;
     Bounds known = bounds.lookup_or(getStorage(op.getOperand(0)), Bounds(1));
     if (auto conv = dyn_cast<ConvOp>(op)) {

@@ -14,13 +14,13 @@ using namespace crimp;
 using namespace crimp::layer;
 
 static std::optional<Codec> getCodec(Kernel kernel) {
-  if (kernel == Kernel::ConvHuffman || kernel == Kernel::DenseHuffman)
+  if (readsHuffmanCode(kernel))
     return Codec::Huffman;
   return kernel == Kernel::DensePacked ? std::optional(Codec::FixedWidth)
                                        : std::nullopt;
 }
 
-static LogicalResult fuse(ConvOp op, const BufferTable &buffers) {
+static LogicalResult fuse(WeightedOpInterface op, const BufferTable &buffers) {
   auto decode = op.getWeights().getDefiningOp<DecodeOp>();
   if (!decode)
     return success();
@@ -32,7 +32,7 @@ static LogicalResult fuse(ConvOp op, const BufferTable &buffers) {
   if (*codec != getCodec(getKernel(op)))
     return op.emitOpError()
            << "has a kernel that does not read " << stringifyCodec(*codec);
-  op.getWeightsMutable().assign(tensor.stream);
+  op.getWeightsMutable().set(tensor.stream);
   op.getTablesMutable().assign(tensor.ancillary);
   if (decode.use_empty())
     decode.erase();
@@ -44,7 +44,9 @@ struct FuseDecodes : crimp::layer::impl::FuseDecodesPassBase<FuseDecodes> {
   void runOnOperation() override {
     BufferTable buffers(getOperation());
     if (getOperation()
-            .walk([&](ConvOp op) { return WalkResult(fuse(op, buffers)); })
+            .walk([&](WeightedOpInterface op) {
+              return WalkResult(fuse(op, buffers));
+            })
             .wasInterrupted())
       signalPassFailure();
   }

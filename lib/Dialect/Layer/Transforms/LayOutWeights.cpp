@@ -1,8 +1,10 @@
 //===- LayOutWeights.cpp - Store weights as kernels read them -------------===//
 
 #include "Weights.h"
+#include "crimp/Dialect/Layer/Internal/Builder.h"
 #include "crimp/Dialect/Layer/Internal/Kernels.h"
 #include "crimp/Dialect/Layer/Internal/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace crimp::layer {
 #define GEN_PASS_DEF_LAYOUTWEIGHTSPASS
@@ -25,22 +27,22 @@ static void foldZeroPoint(ConvOp op, ArrayRef<uint8_t> weights) {
   op.setBias(biases);
 }
 
-static LogicalResult layOut(ConvOp op, BufferTable &buffers, Isa processor) {
+static LogicalResult layOut(WeightedOpInterface op, BufferTable &buffers,
+                            Isa processor) {
   ArrayRef<uint8_t> weights = *buffers.getBytes(op.getWeights());
   const Kernel plain = choosePlainKernel(op, weights, processor);
   if (!op.getKernel())
     op.setKernel(getName(plain));
   const Kernel kernel = getKernel(op);
-  const bool fits =
-      kernel == Kernel::GeneralConv || kernel == plain ||
-      (plain == Kernel::Conv && kernel == Kernel::ConvHuffman) ||
-      (plain == Kernel::Dense &&
-       (kernel == Kernel::DenseHuffman || kernel == Kernel::DensePacked));
+  auto conv = dyn_cast<ConvOp>(*op);
+  const bool fits = kernel == plain || kernel == getDecodingKernel(op, plain) ||
+                    (conv && kernel == Kernel::GeneralConv) ||
+                    (plain == Kernel::Dense && kernel == Kernel::DensePacked);
   if (!fits || getName(kernel) != op.getKernel())
     return op.emitOpError()
            << "cannot be computed by the kernel '" << *op.getKernel() << "'";
-  if (kernel != Kernel::GeneralConv && kernel != Kernel::Depthwise)
-    foldZeroPoint(op, weights);
+  if (conv && kernel != Kernel::GeneralConv && kernel != Kernel::Depthwise)
+    foldZeroPoint(conv, weights);
 
   PlanAttr plan = op.getWeights().getDefiningOp<ConstantOp>().getPlanAttr();
   LaidOutWeights laidOut = layOutWeights(op, weights, kernel, processor);
@@ -48,7 +50,19 @@ static LogicalResult layOut(ConvOp op, BufferTable &buffers, Isa processor) {
                             int64_t(laidOut.bytes.size()) / laidOut.rows};
   ConstantOp constant =
       setWeights(op, buffers, shape, std::move(laidOut.bytes));
-  op.setOrder(laidOut.order);
+  if (conv)
+    conv.setOrder(laidOut.order);
+  llvm::TypeSwitch<Operation *>(op).Case<WideConvOp, EmbeddingOp>(
+      [&](auto wide) {
+        wide.setForm(laidOut.form);
+        OpBuilder builder(op);
+        const auto size = int64_t(laidOut.rest.size());
+        if (size != 0)
+          wide.getRestMutable().assign(
+              LayerBuilder(builder, buffers, constant.getLoc())
+                  .createConstant(builder.getI8Type(), size,
+                                  std::move(laidOut.rest)));
+      });
   constant.setPlanAttr(plan);
   constant.setChannelsAttr(
       ChannelsAttr::get(op.getContext(), 0, laidOut.rows, nullptr));
@@ -63,7 +77,7 @@ struct LayOutWeights
     if (!model || failed(requirePlainWeights(model)))
       return signalPassFailure();
     BufferTable buffers(getOperation());
-    for (ConvOp op : llvm::to_vector(model.getOps<ConvOp>()))
+    for (WeightedOpInterface op : collect<WeightedOpInterface>(model))
       if (failed(layOut(op, buffers, getIsa(model))))
         return signalPassFailure();
   }

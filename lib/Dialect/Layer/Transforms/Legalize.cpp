@@ -1,5 +1,6 @@
 //===- Legalize.cpp - Add the copies that the kernels rely on -------------===//
 
+#include "crimp/Dialect/Layer/Internal/Builder.h"
 #include "crimp/Dialect/Layer/Internal/Passes.h"
 
 namespace crimp::layer {
@@ -19,7 +20,7 @@ static void simplifyBroadcast(BinaryOp op) {
     const bool repeatsEachElement =
         axes.size() > 1 && axes[0].size == 1 &&
         (operand.getOperandNumber() == 0 ? axes[1].first : axes[1].second) == 0;
-    if (getBytes(operand.get()) != getBytes(op) &&
+    if (getElementCount(operand.get()) != getElementCount(op) &&
         (repeatsEachElement || axes.size() > 3))
       operand.set(broadcast(builder, op.getLoc(), operand.get(), getShape(op)));
   }
@@ -62,14 +63,14 @@ struct Legalize : crimp::layer::impl::LegalizePassBase<Legalize> {
     func::FuncOp model = requireModel(getOperation());
     if (!model)
       return signalPassFailure();
-    for (Operation &op : llvm::make_early_inc_range(model.getOps())) {
+    for (Operation *op : collect<Operation *>(model)) {
       if (auto conv = dyn_cast<ConvOp>(op))
         repeatChannels(conv);
       if (auto binary = dyn_cast<BinaryOp>(op))
         simplifyBroadcast(binary);
-      else if (isa<func::ReturnOp>(op) ||
-               (isStep(&op) && !isa<CopyOp, StoreOp>(op)))
-        copyConstants(&op);
+      else if (isa<func::ReturnOp, IfOp, ConditionOp, ConvOp, PoolOp, LookupOp,
+                   SumOp>(op))
+        copyConstants(op);
     }
   }
 };

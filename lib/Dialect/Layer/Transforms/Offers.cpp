@@ -15,6 +15,10 @@ constexpr int64_t kStepBytes = 88;
 constexpr int64_t kChannelBytes = 9;
 /// No codec repays its header on fewer.
 constexpr size_t kLeastEncodedWeights = 256;
+/// From so many plain bytes on, narrow weights repay their decoder.
+constexpr int64_t kLeastKeptNarrow = 4096;
+/// The weights between two places at which an embedding's stream is entered.
+constexpr int64_t kEntrySpacing = 64;
 /// Of a Huffman root. The kernel takes two words from 25 bits.
 constexpr std::array<unsigned, 5> kRootWidths = {0, 7, 8, 9, 10};
 
@@ -23,8 +27,8 @@ static int64_t getParameterBytes(Operation *step, const BufferTable &buffers) {
   int64_t bytes =
       kStepBytes *
       std::max<int64_t>(isa<CopyOp>(step) ? step->getNumOperands() : 0, 1);
-  for (Value operand :
-       isa<ConvOp>(step) ? getActivations(step) : step->getOperands())
+  for (Value operand : isa<WeightedOpInterface>(step) ? getActivations(step)
+                                                      : step->getOperands())
     bytes += int64_t(buffers.getBytes(getStorage(operand))
                          .value_or(ArrayRef<uint8_t>())
                          .size());
@@ -33,7 +37,7 @@ static int64_t getParameterBytes(Operation *step, const BufferTable &buffers) {
                     (conv.isDense() && llvm::all_equal(conv.getMultipliers())
                          ? 3
                          : kChannelBytes));
-  for (StringRef name : {"table", "sources"})
+  for (StringRef name : {"table", "sources", "bias", "scales", "multipliers"})
     if (auto array = step->getAttrOfType<DenseArrayAttr>(name))
       bytes += int64_t(array.getRawData().size());
   return bytes;
@@ -44,8 +48,15 @@ namespace {
 struct Measured {
   int64_t plainBytes = 0;
   WeightOrder order = WeightOrder::Natural;
+  /// The kernel for a Huffman code, and what that would code.
+  Kernel decoding = Kernel::Copy;
   std::optional<Histogram> histogram;
+  /// Coded floats only: the plane before any Huffman code, and what stays raw.
+  int64_t planeBytes = 0;
+  int64_t restBytes = 0;
   EncodedSize packed;
+  /// Whether the model may hold them in fewer bits than plain ones have.
+  bool isNarrow = false;
 };
 
 class Offerer {
@@ -63,6 +74,11 @@ private:
   void measure(size_t step);
   void add(size_t step, Form form, int64_t weightBytes,
            std::optional<size_t> table = std::nullopt, double tableShare = 0);
+  /// Adds `form` with each tile that its kernel takes.
+  void addTiles(size_t step, Form form, int64_t weightBytes,
+                std::optional<size_t> table = std::nullopt,
+                double tableShare = 0);
+  void addOthers(size_t step);
   void addHuffman(const SharedCode &shared, ArrayRef<size_t> stepOfMember,
                   double bytesPerLink);
 
@@ -75,28 +91,40 @@ private:
 } // namespace
 
 void Offerer::measure(size_t step) {
-  auto op = dyn_cast<ConvOp>(steps[step]);
+  auto op = dyn_cast<WeightedOpInterface>(steps[step]);
   if (!op)
     return;
+  Measured &own = measured[step];
   const Kernel kernel = getKernel(op);
   ArrayRef<uint8_t> weights = *buffers.getBytes(op.getWeights());
-  auto [rows, bytes, order] = layOutWeights(op, weights, kernel, processor);
-  measured[step].order = order;
-  measured[step].plainBytes = int64_t(bytes.size());
-  if (weights.size() < kLeastEncodedWeights ||
-      (kernel != Kernel::Conv && kernel != Kernel::Dense))
+  LaidOutWeights laidOut = layOutWeights(op, weights, kernel, processor);
+  own.order = laidOut.order;
+  own.plainBytes = int64_t(laidOut.bytes.size());
+  std::optional<Kernel> decoding = getDecodingKernel(op, kernel);
+  if (weights.size() < kLeastEncodedWeights || !decoding)
     return;
-  measured[step].histogram.emplace(
-      TensorView{bytes, {bytes.size(), 1, 1, 0, {}}});
+  own.decoding = *decoding;
+  if (holdsFloats(op.getWeights())) {
+    splitFloats(laidOut);
+    own.planeBytes = int64_t(laidOut.bytes.size());
+    own.restBytes = int64_t(laidOut.rest.size());
+    own.isNarrow = own.restBytes <= own.planeBytes;
+  } else {
+    own.isNarrow = llvm::all_of(
+        weights, [](uint8_t weight) { return llvm::isInt<4>(int8_t(weight)); });
+  }
+  own.histogram.emplace(
+      TensorView{laidOut.bytes, {laidOut.bytes.size(), 1, 1, 0, {}}});
   if (kernel == Kernel::Dense)
-    measured[step].packed = llvm::cantFail(kFixedWidthCodec.measure(
-        {weights, {weights.size(), 1, size_t(op.getChannels()), 0, {}}}, {}));
+    own.packed = llvm::cantFail(kFixedWidthCodec.measure(
+        {weights, {weights.size(), 1, size_t(laidOut.rows), 0, {}}}, {}));
 }
 
 void Offerer::add(size_t step, Form form, int64_t weightBytes,
                   std::optional<size_t> table, double tableShare) {
   Operation *op = steps[step];
   form.order = measured[step].order;
+  form.hasHuffmanCode = table.has_value();
   for (bool isStreamed : {false, true}) {
     form.isStreamed = isStreamed;
     offers.ofStep[step][isStreamed].push_back(
@@ -105,6 +133,45 @@ void Offerer::add(size_t step, Form form, int64_t weightBytes,
          countInstructions(countWork(op, form, processor), processor),
          writesInOrder(op, form), table, tableShare});
   }
+}
+
+void Offerer::addTiles(size_t step, Form form, int64_t weightBytes,
+                       std::optional<size_t> table, double tableShare) {
+  ArrayRef<int64_t> shape = getShape(steps[step]->getResult(0));
+  if (auto embedding = dyn_cast<EmbeddingOp>(steps[step]); embedding && table) {
+    form.tile = llvm::divideCeil(kEntrySpacing, shape[1]);
+    weightBytes +=
+        4 * int64_t(llvm::divideCeil(embedding.getRows(), form.tile));
+  } else if (llvm::is_contained({Kernel::ConvHuffman, Kernel::Conv16Huffman,
+                                 Kernel::FloatConvCoded},
+                                form.kernel)) {
+    // Each tile goes over the layer's input anew, so small ones cost time.
+    const int64_t least = form.kernel == Kernel::ConvHuffman ? 2 : 4;
+    const int64_t whole = std::min<int64_t>(llvm::alignTo(shape[3], least),
+                                            kLargestSide & -least);
+    for (form.tile = least; form.tile < std::min<int64_t>(whole, 256);
+         form.tile *= 2)
+      add(step, form, weightBytes, table, tableShare);
+    form.tile = whole;
+  }
+  add(step, form, weightBytes, table, tableShare);
+}
+
+/// Those with neither plain weights nor a Huffman code.
+void Offerer::addOthers(size_t step) {
+  const Measured &own = measured[step];
+  if (own.planeBytes != 0 && own.planeBytes + own.restBytes < own.plainBytes)
+    addTiles(step, {own.decoding}, own.planeBytes + own.restBytes);
+  if (own.packed.stream == 0 || int64_t(own.packed.total()) >= own.plainBytes)
+    return;
+  const int64_t exceptions =
+      (int64_t(own.packed.ancillary - sizeof(runtime::AncillaryHeader)) -
+       (3 * cast<ConvOp>(steps[step]).getChannels())) /
+      2;
+  add(step,
+      {Kernel::DensePacked, 0, false, double(exceptions),
+       double(own.packed.stream) / 4},
+      int64_t(own.packed.total()));
 }
 
 void Offerer::addHuffman(const SharedCode &shared,
@@ -134,21 +201,11 @@ void Offerer::addHuffman(const SharedCode &shared,
     const size_t step = stepOfMember[member];
     const Measured &own = measured[step];
     const int64_t stream = getStreamBytes(*best, *own.histogram);
-    if (stream >= own.plainBytes)
-      continue;
-    const double share =
-        double(table.bytes * own.plainBytes) / double(shared.sum.getTotal());
-    auto op = cast<ConvOp>(steps[step]);
-    Form form{op.isDense() ? Kernel::DenseHuffman : Kernel::ConvHuffman, 0,
-              false, links.count(stream, own.plainBytes)};
-    // Each tile copies the layer's input anew, so small ones cost time.
-    const int64_t whole = llvm::alignTo(op.getChannels(), 2);
-    for (form.tile = 2;
-         !op.isDense() && form.tile < std::min<int64_t>(whole, 256);
-         form.tile *= 2)
-      add(step, form, stream, offers.tables.size(), share);
-    form.tile = op.isDense() ? 0 : whole;
-    add(step, form, stream, offers.tables.size(), share);
+    const auto count = int64_t(own.histogram->getTotal());
+    if (stream < count)
+      addTiles(step, {own.decoding, 0, false, links.count(stream, count)},
+               stream + own.restBytes, offers.tables.size(),
+               double(table.bytes * count) / double(shared.sum.getTotal()));
   }
   offers.tables.push_back(table);
 }
@@ -160,23 +217,13 @@ Offers Offerer::run(Goal goal) && {
   SmallVector<size_t> stepOfMember;
   double bytes = 0, instructions = 1;
   for (auto [step, own] : llvm::enumerate(measured)) {
-    add(step, {getKernel(steps[step])}, own.plainBytes);
+    addTiles(step, {getKernel(steps[step])}, own.plainBytes);
+    addOthers(step);
     bytes += double(offers.ofStep[step][0][0].flashBytes);
     instructions += offers.ofStep[step][0][0].instructions;
     if (own.histogram) {
       histograms.push_back(&*own.histogram);
       stepOfMember.push_back(step);
-    }
-    if (own.packed.stream != 0 &&
-        int64_t(own.packed.total()) < own.plainBytes) {
-      const int64_t exceptions =
-          (int64_t(own.packed.ancillary - sizeof(runtime::AncillaryHeader)) -
-           (3 * cast<ConvOp>(steps[step]).getChannels())) /
-          2;
-      add(step,
-          {Kernel::DensePacked, 0, false, double(exceptions),
-           double(own.packed.stream) / 4},
-          int64_t(own.packed.total()));
     }
   }
 
@@ -189,6 +236,14 @@ Offers Offerer::run(Goal goal) && {
   for (const SharedCode &shared :
        shareTables(histograms, /*tableOverhead=*/goal == Goal::Size ? 0 : 512))
     addHuffman(shared, stepOfMember, bytesPerLink);
+  // Plain weights would be faster, but much larger than in the model itself.
+  for (auto [own, lists] : llvm::zip_equal(measured, offers.ofStep))
+    for (SmallVector<Offer, 1> &list : lists)
+      if (Kernel plain = list.front().form.kernel;
+          goal == Goal::Balanced && own.isNarrow &&
+          own.plainBytes >= kLeastKeptNarrow &&
+          list.back().form.kernel != plain)
+        list.erase(list.begin());
   return std::move(offers);
 }
 

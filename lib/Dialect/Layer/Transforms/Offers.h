@@ -30,8 +30,7 @@ struct Offers {
     unsigned rootWidth;
     int64_t bytes;
   };
-  /// For each step: alone in its stage, and then streamed. The first of each is
-  /// for plain weights.
+  /// For each step: alone in its stage, and then streamed.
   std::vector<std::array<llvm::SmallVector<Offer, 1>, 2>> ofStep;
   std::vector<Table> tables;
 

@@ -146,12 +146,12 @@ static void writePlan(const Candidate &plan, const Graph &graph,
     for (const Turn &turn : use.stage->turns)
       turn.op->setAttr(kStageAttr, b.getI64IntegerAttr(int64_t(number)));
   for (auto [step, offer] : llvm::zip_equal(graph.getSteps(), plan.offers)) {
-    auto op = dyn_cast<ConvOp>(step);
+    auto op = dyn_cast<WeightedOpInterface>(step);
     if (!op)
       continue;
     op.setKernel(getName(offer->form.kernel));
-    op.setTileAttr(offer->form.tile ? b.getI64IntegerAttr(offer->form.tile)
-                                    : nullptr);
+    op.setTile(offer->form.tile ? std::optional(offer->form.tile)
+                                : std::nullopt);
     PlanAttr coding;
     if (offer->table)
       coding = PlanAttr::get(b.getContext(), Codec::Huffman,
@@ -163,8 +163,7 @@ static void writePlan(const Candidate &plan, const Graph &graph,
     // Layers that share weights may each have their own plan.
     Operation *weights = op.getWeights().getDefiningOp();
     if (!weights->hasOneUse())
-      op.getWeightsMutable().assign(
-          OpBuilder(op).clone(*weights)->getResult(0));
+      op.getWeightsMutable().set(OpBuilder(op).clone(*weights)->getResult(0));
     op.getWeights().getDefiningOp<ConstantOp>().setPlanAttr(coding);
   }
 }
@@ -178,7 +177,7 @@ struct Plan : crimp::layer::impl::PlanPassBase<Plan> {
     if (!model || failed(requirePlainWeights(model)))
       return signalPassFailure();
     BufferTable buffers(getOperation());
-    for (ConvOp op : model.getOps<ConvOp>())
+    for (WeightedOpInterface op : collect<WeightedOpInterface>(model))
       op.setKernel(layer::getName(choosePlainKernel(
           op, *buffers.getBytes(op.getWeights()), getIsa(model))));
     Graph graph(model);

@@ -2,7 +2,10 @@
 
 #include "LinearSum.h"
 #include "Weights.h"
+#include "crimp/Dialect/Layer/Internal/Builder.h"
+#include "crimp/Dialect/Layer/Internal/Kernels.h"
 #include "crimp/Dialect/Layer/Internal/Passes.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace crimp::layer {
@@ -61,7 +64,8 @@ static LogicalResult foldClamp(LookupOp op, PatternRewriter &rewriter) {
     auto range =
         producer ? producer->getAttrOfType<RangeAttr>("range") : nullptr;
     auto binary = dyn_cast_if_present<BinaryOp>(producer);
-    if (!range || !producer->hasOneUse() ||
+    if (!range || !producer->hasOneUse() || producer->hasAttr("limits") ||
+        isa<LstmOp>(producer) ||
         (binary &&
          llvm::is_contained({BinaryKind::Maximum, BinaryKind::Minimum},
                             binary.getKind())))
@@ -100,6 +104,8 @@ struct TabulateBinary : OpRewritePattern<BinaryOp> {
 
   LogicalResult matchAndRewrite(BinaryOp op,
                                 PatternRewriter &rewriter) const override {
+    if (op.getLimits())
+      return failure();
     std::pair<Value, Table> a = trace(op.getA()), b = trace(op.getB());
     Value source = a.first ? a.first : b.first;
     if (!source || (b.first && b.first != source) ||
@@ -119,10 +125,38 @@ struct TabulateBinary : OpRewritePattern<BinaryOp> {
 };
 } // namespace
 
-static LogicalResult foldPadding(ConvOp op, PatternRewriter &rewriter) {
-  auto pad = op.getInput().getDefiningOp<CopyOp>();
-  if (!pad || pad.getInputs().size() != 1 ||
-      pad.getFill() != op.getRange().getInputZero())
+/// A clamp of floats becomes the limits of the layer before it.
+static LogicalResult foldLimits(BinaryOp op, const BufferTable &buffers,
+                                RewriterBase &rewriter) {
+  if (op.getKind() != BinaryKind::Maximum || !holdsFloats(op) ||
+      buffers.getBytes(op.getA()) !=
+          ArrayRef(toBytes(op.getLimits()->take_front())))
+    return failure();
+  Operation *producer = getStorage(op.getB()).getDefiningOp();
+  auto limits =
+      producer ? producer->getAttrOfType<DenseF32ArrayAttr>("limits") : nullptr;
+  if (!limits || !producer->hasOneUse() || !op.getB().hasOneUse() ||
+      op.getB().getType() != op.getType() ||
+      getKernel(producer) == Kernel::FloatModulo)
+    return failure();
+  auto narrow = [own = *op.getLimits()](float limit) {
+    return std::min(std::max(limit, own[0]), own[1]);
+  };
+  rewriter.modifyOpInPlace(producer, [&] {
+    producer->setAttr("limits", rewriter.getDenseF32ArrayAttr(
+                                    {narrow(limits[0]), narrow(limits[1])}));
+  });
+  rewriter.replaceOp(op, op.getB());
+  return success();
+}
+
+static int64_t getInputZero(ConvOp op) { return op.getRange().getInputZero(); }
+static int64_t getInputZero(WideConvOp) { return 0; }
+
+template <typename Op>
+static LogicalResult foldPadding(Op op, PatternRewriter &rewriter) {
+  auto pad = dyn_cast_if_present<CopyOp>(op.getInput().getDefiningOp());
+  if (!pad || pad.getInputs().size() != 1 || pad.getFill() != getInputZero(op))
     return failure();
   Value image = pad.getInputs().front();
   ArrayRef<int64_t> in = getShape(image), out = getShape(pad);
@@ -152,37 +186,64 @@ static LogicalResult foldPadding(ConvOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Windows that never reach an image's last rows or columns need no crop of
+/// those.
+template <typename Op>
+static LogicalResult foldCrop(Op op, PatternRewriter &rewriter) {
+  auto crop = dyn_cast_if_present<CopyOp>(op.getInput().getDefiningOp());
+  if (!crop || crop.getInputs().size() != 1 || crop.getFill())
+    return failure();
+  Value image = crop.getInputs().front();
+  Shape whole = getShape(image), in = getShape(crop), out = getShape(op);
+  if (whole.size() != 4 || whole[0] != in[0] || whole[3] != in[3] ||
+      std::max(whole[0] * whole[1], whole[2]) > kLargestSide ||
+      crop.getBlocks()[0] != BlockAttr::get(op.getContext(), in, 0,
+                                            getStrides(whole), 0,
+                                            getStrides(in)))
+    return failure();
+  for (auto [axis, number] : {std::pair(op.getY(), 1), std::pair(op.getX(), 2)})
+    if (in[number] != whole[number] &&
+        (in[number] > whole[number] || ((out[number] - 1) * axis.getStride()) +
+                                               axis.getSpan() -
+                                               axis.getPadding() >
+                                           in[number]))
+      return failure();
+  rewriter.modifyOpInPlace(op, [&] { op.getInputMutable().assign(image); });
+  return success();
+}
+
 /// Replaces `op` with one that sees the same bytes in other shapes.
 static void reinterpret(Operation *op, PatternRewriter &rewriter,
                         ArrayRef<int64_t> in, ArrayRef<int64_t> out,
                         AxisAttr y) {
-  Value input = reshape(rewriter, op->getLoc(), op->getOperand(0), in);
-  AxisAttr x = AxisAttr::getPoint(op->getContext());
-  auto type = RankedTensorType::get(out, rewriter.getI8Type());
-  Value result;
-  if (auto conv = dyn_cast<ConvOp>(op)) {
-    auto old = conv.getWeights().getDefiningOp<ConstantOp>();
-    auto weights = cast<ConstantOp>(rewriter.clone(*old));
-    weights.getResult().setType(
-        type.clone({out[3], y.getSize(), 1, conv.getDepth() / y.getSize()}));
-    result =
-        ConvOp::create(rewriter, op->getLoc(), type, input, weights, y, x,
-                       conv.getRange(), conv.getBias(), conv.getMultipliers(),
-                       conv.getShifts(), int64_t(conv.getGroups()));
-  } else {
-    auto pool = cast<PoolOp>(op);
-    result = PoolOp::create(rewriter, op->getLoc(), type, input, y, x,
-                            pool.getRange(), pool.getAverage());
+  IRMapping operands;
+  operands.map(op->getOperand(0),
+               reshape(rewriter, op->getLoc(), op->getOperand(0), in));
+  auto setShape = [](Operation *copy, Shape shape) {
+    Value result = copy->getResult(0);
+    result.setType(cast<RankedTensorType>(result.getType()).clone(shape));
+    return result;
+  };
+  if (auto conv = dyn_cast<WeightedOpInterface>(op)) {
+    Value old = conv.getWeights();
+    operands.map(old, setShape(rewriter.clone(*old.getDefiningOp()),
+                               {out[3], y.getSize(), 1,
+                                getElementCount(old) / out[3] / y.getSize()}));
   }
-  rewriter.replaceOp(
-      op, reshape(rewriter, op->getLoc(), result, getShape(op->getResult(0))));
+  Operation *copy = rewriter.clone(*op, operands);
+  copy->setAttr("y", y);
+  copy->setAttr("x", AxisAttr::getPoint(op->getContext()));
+  rewriter.replaceOp(op, reshape(rewriter, op->getLoc(), setShape(copy, out),
+                                 getShape(op->getResult(0))));
 }
 
-static LogicalResult makeDense(ConvOp op, PatternRewriter &rewriter) {
+template <typename Op>
+static LogicalResult makeDense(Op op, PatternRewriter &rewriter) {
   ArrayRef<int64_t> in = getShape(op.getInput());
   if (op.isDense() || op.getGroups() != 1 || op.pads() ||
-      getBytes(op) != op.getChannels() || op.getY().getSize() != in[1] ||
-      op.getX().getSize() != in[2])
+      getElementCount(op) != op.getChannels() || op.getY().getSize() != in[1] ||
+      op.getX().getSize() != in[2] ||
+      (holdsIntegers(op, 16) && op.getDepth() > kLargestSide))
     return failure();
   reinterpret(op, rewriter, {1, 1, 1, op.getDepth()}, getShape(op),
               AxisAttr::getPoint(op.getContext()));
@@ -200,15 +261,13 @@ static LogicalResult runDownAColumn(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-static void linearizeSums(func::FuncOp model) {
-  for (BinaryOp op : model.getOps<BinaryOp>()) {
-    if (std::optional<std::array<int32_t, 3>> form =
-            op.getKind() == BinaryKind::Add ? findLinearForm(op)
-                                            : std::nullopt) {
-      op.setKind(BinaryKind::AddLinear);
-      op.setMultipliers(*form);
-      op.setShifts({0, 0, 0});
-    }
+static void linearize(BinaryOp op) {
+  if (op.getKind() != BinaryKind::Add || op.getLimits())
+    return;
+  if (std::optional<std::array<int32_t, 3>> form = findLinearForm(op)) {
+    op.setKind(BinaryKind::AddLinear);
+    op.setMultipliers(*form);
+    op.setShifts({0, 0, 0});
   }
 }
 
@@ -223,15 +282,23 @@ struct Simplify : crimp::layer::impl::SimplifyPassBase<Simplify> {
     patterns.add(composeTables)
         .add(hoistTable)
         .add(foldClamp)
-        .add(foldPadding, /*benefit=*/2)
-        .add(makeDense)
+        .add(foldPadding<ConvOp>, /*benefit=*/2)
+        .add(foldPadding<WideConvOp>, /*benefit=*/2)
+        .add(foldCrop<ConvOp>)
+        .add(foldCrop<WideConvOp>)
+        .add(foldCrop<PoolOp>)
+        .add(makeDense<ConvOp>)
+        .add(makeDense<WideConvOp>)
         .add(runDownAColumn<ConvOp>)
         .add(runDownAColumn<PoolOp>);
     patterns.add<TabulateBinary>(&getContext(), buffers);
     // Every rewrite is exact, so it does no harm if some are left.
     (void)applyPatternsGreedily(model, std::move(patterns),
                                 GreedyRewriteConfig().setUseTopDownTraversal());
-    linearizeSums(model);
+    IRRewriter rewriter(model);
+    for (BinaryOp op : collect<BinaryOp>(model))
+      if (failed(foldLimits(op, buffers, rewriter)))
+        linearize(op);
   }
 };
 } // namespace

@@ -9,7 +9,7 @@
 namespace crimp::layer {
 
 /// Gives `op` a constant of its own, and erases the old one if that is unused.
-inline ConstantOp setWeights(ConvOp op, BufferTable &buffers,
+inline ConstantOp setWeights(WeightedOpInterface op, BufferTable &buffers,
                              llvm::ArrayRef<int64_t> shape,
                              std::vector<uint8_t> bytes) {
   mlir::OpBuilder builder(op);
@@ -19,7 +19,7 @@ inline ConstantOp setWeights(ConvOp op, BufferTable &buffers,
       mlir::RankedTensorType::get(shape, builder.getI8Type()),
       buffers.getOrCreate(old.getLoc(), "weights", std::move(bytes), 4),
       nullptr);
-  op.getWeightsMutable().assign(constant);
+  op.getWeightsMutable().set(constant);
   if (old.use_empty())
     old.getDefiningOp()->erase();
   return constant;
@@ -28,9 +28,10 @@ inline ConstantOp setWeights(ConvOp op, BufferTable &buffers,
 /// Fails with an error unless every layer has plain weights in the model's
 /// order.
 inline mlir::LogicalResult requirePlainWeights(mlir::func::FuncOp model) {
-  for (ConvOp op : model.getOps<ConvOp>())
-    if (!op.getWeights().getDefiningOp<ConstantOp>() ||
-        getShape(op.getWeights()).size() != 4)
+  for (WeightedOpInterface op : collect<WeightedOpInterface>(model))
+    if (auto weights = op.getWeights().getDefiningOp<ConstantOp>();
+        !weights || weights.getChannels() ||
+        getShape(weights).size() != getShape(op->getResult(0)).size())
       return op.emitOpError(
           "expected constant weights that are not laid out yet");
   return mlir::success();

@@ -29,10 +29,26 @@ struct MeasuredProgram {
 mlir::FailureOr<MeasuredProgram> measureProgram(mlir::ModuleOp module,
                                                 bool hasSelfTest);
 
+struct WeightArray {
+  std::string name;
+  std::vector<uint8_t> bytes;
+};
+/// What a weights file must hold for a placed module, in the order of the
+/// pass's `weight-offsets`.
+mlir::FailureOr<std::vector<WeightArray>> listWeights(mlir::ModuleOp module);
+
+/// Why C cannot name a section so; empty if it can.
+llvm::StringRef findSectionFault(llvm::StringRef section);
+/// The functions that the user must define for `model`, if it is called `name`.
+std::vector<std::string> listCustomFunctions(mlir::func::FuncOp model,
+                                             llvm::StringRef name);
+/// Whether the last bits of its results depend on the compiler.
+bool computesInFloats(mlir::func::FuncOp model);
+
 /// What a self-test feeds to `model`: for each input, the bytes of all rounds.
 std::vector<std::vector<uint8_t>> makeNoise(mlir::func::FuncOp model,
                                             size_t rounds);
-/// What it expects of one round's outputs.
+/// What it expects of one round's outputs, and NAME_bind of a weights file.
 uint32_t hashOutputs(llvm::ArrayRef<llvm::ArrayRef<uint8_t>> outputs);
 
 } // namespace crimp

@@ -20,6 +20,9 @@ enum class Kernel : uint8_t {
 llvm::StringRef getName(Kernel kernel);
 std::optional<Kernel> findKernel(llvm::StringRef name);
 
+/// Whether kernels/crimp_wide_kernels.h has it.
+bool isDeclaredAsWide(Kernel kernel);
+
 /// That of the module's device; a vector processor's if it names none.
 Isa getIsa(mlir::Operation *op);
 
@@ -50,6 +53,7 @@ struct Form {
   /// The 32-bit words of packed weights.
   double words = 0;
   WeightOrder order = WeightOrder::Natural;
+  bool hasHuffmanCode = false;
 };
 
 /// The kernel that `step` names, or else the one for plain weights.
@@ -58,7 +62,14 @@ Kernel getKernel(mlir::Operation *step);
 /// the sum of the sizes of its weights.
 bool suitsTunedKernels(int32_t bias, int32_t shift, int64_t reach);
 /// The kernel for the plain `weights` of `op`.
-Kernel choosePlainKernel(ConvOp op, llvm::ArrayRef<uint8_t> weights, Isa isa);
+Kernel choosePlainKernel(WeightedOpInterface op,
+                         llvm::ArrayRef<uint8_t> weights, Isa isa);
+/// The kernel that computes what `plain` does, but reads a Huffman code.
+std::optional<Kernel> getDecodingKernel(WeightedOpInterface op, Kernel plain);
+/// Whether `kernel` takes floats as a plane of bytes and a rest.
+bool readsCodedFloats(Kernel kernel);
+/// Those kernels may do without one; the others need it.
+bool readsHuffmanCode(Kernel kernel);
 
 int64_t getScratchBytes(mlir::Operation *step, const Form &form);
 /// Whether one call writes the result from its start to its end, and only once.
@@ -79,12 +90,20 @@ struct LaidOutWeights {
   int64_t rows;
   std::vector<uint8_t> bytes;
   WeightOrder order = WeightOrder::Natural;
+  /// For coded floats, of which `bytes` is the plane.
+  std::optional<FloatForm> form = std::nullopt;
+  std::vector<uint8_t> rest = {};
 };
 /// For a matrix of `channels` rows, as the dense kernels read it.
 LaidOutWeights layOutMatrix(llvm::ArrayRef<uint8_t> weights, size_t channels,
                             Isa isa);
-LaidOutWeights layOutWeights(ConvOp op, llvm::ArrayRef<uint8_t> weights,
-                             Kernel kernel, Isa isa);
+LaidOutWeights layOutWeights(WeightedOpInterface op,
+                             llvm::ArrayRef<uint8_t> weights, Kernel kernel,
+                             Isa isa);
+
+/// Turns the floats of `weights` into the smallest form that holds them
+/// exactly.
+void splitFloats(LaidOutWeights &weights);
 
 } // namespace crimp::layer
 

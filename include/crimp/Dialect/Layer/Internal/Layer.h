@@ -1,16 +1,22 @@
-//===- Layer.h - What a model computes, in integers -------------*- C++ -*-===//
+//===- Layer.h - What a model computes --------------------------*- C++ -*-===//
 
 #ifndef CRIMP_DIALECT_LAYER_INTERNAL_LAYER_H
 #define CRIMP_DIALECT_LAYER_INTERNAL_LAYER_H
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/ADT/MapVector.h"
+
+#include <cfloat>
 
 #include "crimp/Dialect/Layer/Internal/LayerDialect.h.inc"
 #include "crimp/Dialect/Layer/Internal/LayerEnums.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "crimp/Dialect/Layer/Internal/LayerAttrs.h.inc"
+
+#include "crimp/Dialect/Layer/Internal/LayerInterfaces.h.inc"
 
 #define GET_OP_CLASSES
 #include "crimp/Dialect/Layer/Internal/LayerOps.h.inc"
@@ -23,6 +29,7 @@ constexpr llvm::StringLiteral kOffsetAttr = "layer.offset";
 constexpr llvm::StringLiteral kScratchAttr = "layer.scratch";
 constexpr llvm::StringLiteral kInputOffsetsAttr = "layer.input_offsets";
 constexpr llvm::StringLiteral kArenaAttr = "layer.arena_bytes";
+constexpr llvm::StringLiteral kBindsWeightsAttr = "layer.binds_weights";
 
 /// The kernels count an image's sides, channels and taps in 16 bits, and the
 /// rows of a whole batch too.
@@ -32,6 +39,16 @@ constexpr int64_t kLargestTensorBytes = int64_t{1} << 28;
 /// Of the cell of an LSTM. Beyond these, its tanh would overflow.
 constexpr int kLeastCellExponent = -30;
 constexpr int kLargestCellExponent = 1;
+/// Of a scale for a sum of 64 bits.
+constexpr int kLargestLongShift = 7;
+/// The bits that the kernels keep of an int64 bias.
+constexpr unsigned kLongBiasBits = 56;
+/// Of each of the two tables of an int16 softmax.
+constexpr size_t kSoftmax16Points = 513;
+
+using Limits = std::array<float, 2>;
+constexpr Limits kNoLimits = {-FLT_MAX, FLT_MAX};
+
 /// Of `layer.add_linear`.
 constexpr int kLinearFractionBits = 22;
 
@@ -61,6 +78,18 @@ inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
 inline int64_t getBytes(mlir::Value tensor) {
   return getByteSize(tensor.getType()).value_or(0);
 }
+inline int64_t getElementCount(mlir::Value tensor) {
+  return llvm::product_of(getShape(tensor));
+}
+inline int64_t getElementBytes(mlir::Value tensor) {
+  return (mlir::getElementTypeOrSelf(tensor).getIntOrFloatBitWidth() + 7) / 8;
+}
+inline bool holdsFloats(mlir::Value tensor) {
+  return mlir::getElementTypeOrSelf(tensor).isF32();
+}
+inline bool holdsIntegers(mlir::Value tensor, unsigned bits) {
+  return mlir::getElementTypeOrSelf(tensor).isSignlessInteger(bits);
+}
 /// In elements, for row-major order.
 llvm::SmallVector<int64_t> getStrides(llvm::ArrayRef<int64_t> shape);
 /// Those that repeat a tensor of shape `own` along `rank` axes.
@@ -79,27 +108,32 @@ llvm::SmallVector<Stride> mergeAxes(llvm::ArrayRef<int64_t> sizes,
                                     llvm::ArrayRef<int64_t> first,
                                     llvm::ArrayRef<int64_t> second);
 
-/// The merged axes along which `op` walks its two operands.
-llvm::SmallVector<Stride> getPairing(BinaryOp op);
-
-/// Makes no op where the shape is the same.
-mlir::Value reshape(mlir::OpBuilder &builder, mlir::Location loc,
-                    mlir::Value tensor, llvm::ArrayRef<int64_t> shape);
-/// A copy of all of `tensor`, repeated along the axes in which `shape` is
-/// larger.
-mlir::Value broadcast(mlir::OpBuilder &builder, mlir::Location loc,
-                      mlir::Value tensor, llvm::ArrayRef<int64_t> shape);
+/// The merged axes along which `op` walks its two operands, without the `outer`
+/// ones of its result. With `limits`, the innermost may repeat an element.
+llvm::SmallVector<Stride> getPairing(BinaryOp op, size_t outer = 0);
 
 /// The value whose memory `tensor` has: itself, unless it is a reshape.
 mlir::Value getStorage(mlir::Value tensor);
-/// Whether `op` has a kernel.
+/// Whether `op` has a place in the schedule, and a result in the arena.
 bool isStep(mlir::Operation *op);
+/// How often `step` is taken to run, for the loops around it.
+double countRounds(mlir::Operation *step);
+/// Those of `model`, with the ones in branches and loops, in order.
+template <typename Op>
+llvm::SmallVector<Op> collect(mlir::func::FuncOp model) {
+  llvm::SmallVector<Op> ops;
+  model.walk([&](Op op) { ops.push_back(op); });
+  return ops;
+}
 /// The operands of a step, but for its weights and its state.
 mlir::OperandRange getActivations(mlir::Operation *step);
 
 /// Where each state of `model` lies, and their bytes together.
 struct StateLayout {
   explicit StateLayout(mlir::func::FuncOp model);
+
+  /// For the address of a weights file, on any processor.
+  static constexpr int64_t kAddressBytes = 8;
 
   llvm::MapVector<mlir::Value, int64_t> offsets;
   int64_t bytes = 0;

@@ -12,7 +12,7 @@ class Layer_Pass<string name> : Pass<"layer-" # name, "::mlir::ModuleOp"> {
 def SimplifyPass : Layer_Pass<"simplify"> {
   let summary = "Fold glue into its neighbours, without changing a bit";
   let description = [{
-    Padding becomes part of the next convolution. Tables are composed, and one
+    Padding and cropping become part of the next window. Tables are composed, and one
     that only clamps becomes the range of the layer before it. A function of one
     tensor and a scalar, or of two tables of one tensor, becomes a table. A sum
     becomes linear if that gives the same result for all 65,536 pairs. A
@@ -37,7 +37,7 @@ def LegalizePass : Layer_Pass<"legalize"> {
   let description = [{
     Repeats an operand whose broadcast no kernel follows, and the channels of a
     depthwise layer with a multiplier. Moves a constant into the arena if it is
-    an output, or the input of anything but a copy or a binary layer.
+    an output, or the input of a kernel that reads whole words.
   }];
 }
 
@@ -60,7 +60,8 @@ def LayOutWeightsPass : Layer_Pass<"lay-out-weights"> {
   let summary = "Store weights in the order that their kernel reads them";
   let description = [{
     Also folds the input's zero point into the bias, for the kernels that then
-    need not subtract it.
+    need not subtract it. Floats that are to be coded are split into a plane of
+    bytes and a rest.
   }];
 }
 

@@ -74,6 +74,10 @@ public:
   Placement place(llvm::ArrayRef<StageUse> stages) const;
 
 private:
+  void addSteps(mlir::Block &block);
+  /// Keeps the operands of `op` until the next step; if there is an `outside`,
+  /// only those that can be seen from there.
+  void markReads(mlir::Operation *op, mlir::Region *outside);
   bool setTiming(Stage &stage) const;
   void setRings(Stage &stage) const;
   void setLeads(Stage &stage) const;
