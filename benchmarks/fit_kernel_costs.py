@@ -1,7 +1,7 @@
 """Fits what each loop of each kernel costs, and writes KernelCosts.def.
 
 Arguments: CRIMP DEVICE MODEL... The models should reach every kernel with many shapes,
-as the tests' random graphs do. Other devices and kernels keep their costs.
+as the tests' random and typed graphs do. Other devices and kernels keep their costs.
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from boards import BOARDS, Toolchain, run
+from boards import BOARDS, Firmware, Toolchain, run
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -35,6 +35,18 @@ OPENING = """\
 Layer = dict[str, Any]
 
 
+def make_noise(folder: Path, firmware: Firmware) -> bytes:
+    """An int32 may be an index, so those are 0."""
+    types = re.findall(r"(\w+) \*model_input\d+\(", (folder / "model.h").read_text())
+    random, noise = np.random.default_rng(0), b""
+    for kind, (_, size) in zip(types, firmware.interface.inputs, strict=True):
+        if kind == "float":
+            noise += random.standard_normal(size // 4, np.float32).tobytes()
+        else:
+            noise += bytes(size) if kind == "int32_t" else random.bytes(size)
+    return noise
+
+
 def observe(crimp: str, device: str, model: Path) -> list[Layer]:
     """The layers of a few plans, each with the instructions that it took."""
     toolchain = Toolchain(BOARDS[device], ROOT / "build" / "board-objects")
@@ -49,11 +61,7 @@ def observe(crimp: str, device: str, model: Path) -> list[Layer]:
                 continue
             seen.append(loops)
             firmware = toolchain.build(Path(folder), profiled=True)
-            size = sum(size for _, size in firmware.interface.inputs)
-            # These bytes are small numbers as floats too.
-            noise = np.random.default_rng(0).integers(0, 256, size, np.uint8)
-            noise[3::4] &= 0xBF
-            counts = firmware.run([noise.tobytes()]).layers
+            counts = firmware.run([make_noise(Path(folder), firmware)]).layers
             layers += report["layers"]
             for layer, count in zip(report["layers"], counts, strict=True):
                 layer["measured"] = count
@@ -78,6 +86,8 @@ def solve(
 
 
 def fit(layers: list[Layer]) -> dict[str, list[float]]:
+    # An embedding's first row is not an average one, and a variable has no loop.
+    layers = [x for x in layers if x["loops"] and "embedding" not in x["kernel"]]
     kernels = sorted({loop["kernel"] for layer in layers for loop in layer["loops"]})
     counts = np.zeros((len(layers), len(kernels), PARTS))
     for row, layer in zip(counts, layers, strict=True):

@@ -44,8 +44,15 @@ static inline crimp_rows crimp_all(uint16_t count) {
 crimp_rows crimp_due(uint32_t tick, uint32_t delay, uint32_t period,
                      uint32_t count);
 
-/* A bool is a byte that is 0 or 1. */
-enum { CRIMP_INT8, CRIMP_UINT8, CRIMP_INT16, CRIMP_INT32, CRIMP_FLOAT };
+/* A bool is a byte that is 0 or 1. Only a cast reads an int64. */
+enum {
+  CRIMP_INT8,
+  CRIMP_UINT8,
+  CRIMP_INT16,
+  CRIMP_INT32,
+  CRIMP_FLOAT,
+  CRIMP_INT64
+};
 
 /* What a run returns if its data is at fault. */
 enum {

@@ -1,4 +1,4 @@
-"""Writes docs/reference from the .td files and crimp-opt's pass pipelines."""
+"""Writes docs/reference from the .td files, the operators' rules and crimp-opt."""
 
 import argparse
 import re
@@ -44,6 +44,20 @@ Each is listed with the passes that it runs by default; those without a link are
 [Commands](../commands.md#crimp-translate-and-crimp-opt) has the pipelines' options.
 
 """
+OPERATORS_INTRODUCTION = """\
+# Operators of generated C
+
+The TFLite operators that [`crimp generate`](../generate.md#operators) takes, by the type of their data.
+
+"""
+TYPES = {
+    "kI8": "int8",
+    "kI16": "int16",
+    "kF32": "float32",
+    "kI32": "int32",
+    "kU8": "uint8",
+    "kBool": "bool",
+}
 
 
 def tblgen(source: Path, *flags: str) -> str:
@@ -96,10 +110,22 @@ def describe_pipelines(crimp_opt: Path, passes: str) -> Iterator[str]:
         yield f"### `{name}`\n\n_{summary}_\n\n" + ",\n".join(steps) + "\n\n"
 
 
+def describe_operators() -> str:
+    rules = (ROOT / "lib" / "Conversion" / "TFLiteToLayer" / "Rules.cpp").read_text()
+    rows = [["Operator", *TYPES.values()], ["---", *[":-:"] * len(TYPES)]]
+    for code, types in re.findall(r'\{"(\w+)",\s*lower\w+,\s*"\w*",([^,]+),', rules):
+        taken = set(re.findall(r"\w+", types))
+        rows.append(
+            [f"`{code}`", *("Yes" if taken & {t, "kAll"} else "" for t in TYPES)]
+        )
+    return OPERATORS_INTRODUCTION + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
 def derive(crimp_opt: Path) -> dict[Path, str]:
     pages = {name: describe_dialect(name) for name in DIALECTS}
     passes = "".join(describe_passes())
     pipelines = "".join(describe_pipelines(crimp_opt, passes))
+    pages["operators"] = describe_operators()
     pages["passes"] = PASSES_INTRODUCTION + pipelines + passes
     return {
         REFERENCE / f"{name}.md": BANNER

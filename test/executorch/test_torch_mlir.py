@@ -1,5 +1,7 @@
 """Networks from torch-mlir, compiled and compared with PyTorch."""
 
+import subprocess
+
 import numpy as np
 import pytest
 import torch
@@ -74,3 +76,30 @@ def test_agrees_with_pytorch(crimp, make):
         expected = torch.stack([network(sample) for sample in samples])
     error = np.abs(actual - to_numpy(expected)).max() / to_numpy(expected.abs()).max()
     assert error <= TOLERANCES[expected.dtype]
+
+
+MAIN = """
+#include "m.h"
+#include <stdio.h>
+static _Alignas(16) char arena[M_ARENA_BYTES];
+int main(void) {
+  while (fread(m_input0(arena), M_INPUT0_BYTES, 1, stdin) && m_run(arena, NULL) == 0)
+    fwrite(m_output0(arena), M_OUTPUT0_BYTES, 1, stdout);
+}
+"""
+
+
+@pytest.mark.parametrize("make", [convolutional, transformer])
+def test_generated_c_agrees_with_pytorch(crimp, make):
+    torch.manual_seed(0)
+    network, samples = make()
+    module = fx.export_and_import(network.eval(), samples[0], output_type="tosa")
+    source, folder = crimp.file(module.operation.get_asm(), ".mlir"), crimp.path("")
+    crimp.run("generate", source, "-o", folder, "--name=m", "--optimize=size")
+    sources = [crimp.file(MAIN, ".c"), *folder.glob("*.c")]
+    subprocess.run(["cc", "-I", folder, *sources, "-o", folder / "m"], check=True)
+    results = subprocess.check_output([folder / "m"], input=to_numpy(samples).tobytes())
+    with torch.no_grad():
+        expected = to_numpy(torch.stack([network(sample) for sample in samples]))
+    error = np.abs(np.frombuffer(results, np.float32) - expected.ravel()).max()
+    assert error <= 1e-5 * np.abs(expected).max()

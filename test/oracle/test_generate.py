@@ -492,17 +492,17 @@ def test_one_error_lists_all_that_is_unsupported(crimp):
     model = Model()
     g = model.main
     x = g.input([4], "int8", quant(1))
-    for name in ("ABS", "ELU", "ABS"):
+    for name in ("CUMSUM", "SIN", "CUMSUM"):
         x = g.op(name, [x], g.tensor([4], "int8", quant(1)))
     real = g.op("DEQUANTIZE", [x], g.tensor([4]))
-    g.output(layers.add(g, real, real))
+    g.output(g.op("GELU", [real], g.tensor([4])))
     error = refusal(crimp, model)
-    assert re.search(r"for this model: ABS .*2 times.*; ELU .*; ADD ", error)
+    assert re.search(r"for this model: CUMSUM .*2 times.*; SIN .*; GELU ", error)
 
 
 def test_other_kinds_of_model_are_refused(crimp):
     program = ROOT / "test" / "Golden" / "Inputs" / "compressed.pte"
-    assert "C is generated from TFLite models" in refusal(crimp, program)
+    assert "C is generated from TFLite and TOSA models" in refusal(crimp, program)
 
 
 def test_a_failed_run_leaves_the_old_code(crimp, monkeypatch):

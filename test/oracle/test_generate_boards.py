@@ -8,10 +8,15 @@ import numpy as np
 import pytest
 from boards import BOARDS, Toolchain
 
-from .support import layers, stateful
+from .support import layers, stateful, typed
 from .support.builder import Model, quant, table
 from .support.emulated import assert_board_agrees, assert_report_holds, generate_for
-from .support.generated import HostCompiler, assert_generated_agrees, reference_runs
+from .support.generated import (
+    FLOAT_TOLERANCE,
+    HostCompiler,
+    assert_generated_agrees,
+    reference_runs,
+)
 from .support.paths import DIGITS, ROOT
 from .support.random_graphs import random_graph
 from .support.tools import Tools
@@ -24,13 +29,19 @@ CASES = {
     "small_zoo": ["size"],
     "fast_zoo": ["speed"],
     "stateful": ["balanced"],
+    "floats": ["size"],
+    "fast_floats": ["speed"],
+    "int16": ["size"],
+    "others": ["size"],
     0: ["balanced"],
     1: ["ram"],
 }
-# These call every kernel between them, and so serve for the other levels.
-ESSENTIAL = ["digits", "narrow", "small_zoo", "stateful"]
+# These call every tuned kernel between them, and so serve for the other levels.
+ESSENTIAL = ["digits", "narrow", "small_zoo", "stateful", "int16"]
 # A kernel that only some processors have a use for.
 SPECIAL = {"depthwise_3x3"}
+# Other tests have the models for these: one is for TOSA, and one ends a run.
+ELSEWHERE = {"erf", "forbid"}
 
 
 def narrow_weights():
@@ -95,6 +106,14 @@ def model_and_runs(case):
     named |= {"small_zoo": zoo, "fast_zoo": zoo}
     parts = stateful.streaming, stateful.lstm, stateful.svdf, stateful.svdf
     named["stateful"] = lambda: stateful.stateful_model(0, *parts)
+    named |= {
+        "floats": lambda: typed.typed_model("float32", 0),
+        "fast_floats": lambda: typed.typed_model(
+            "float32", 1, parts=[typed.layers_with_weights]
+        ),
+        "int16": lambda: typed.typed_model("int16", 0),
+        "others": lambda: typed.typed_model("int8", 0),
+    }
     data = named[case]() if case in named else random_graph(case)
     return data, reference_runs(data, turns=1 if case == "digits" else 4)
 
@@ -121,7 +140,10 @@ def measured(generated, objects):
     def measure(case, device, compiler, level):
         toolchain = Toolchain(BOARDS[device], objects, compiler, level)
         folder, _ = generated(case, device)
-        return assert_board_agrees(toolchain, folder, model_and_runs(case)[1])
+        tolerance = FLOAT_TOLERANCE * ("floats" in str(case))
+        return assert_board_agrees(
+            toolchain, folder, model_and_runs(case)[1], tolerance
+        )
 
     return measure
 
@@ -184,11 +206,14 @@ def test_random_graph(crimp, objects, seed):
 def test_the_cases_call_every_kernel(generated):
     path = ROOT / "include/crimp/Dialect/Layer/Internal/Kernels.def"
     of_layers = path.read_text().partition("// No layer")[0]
-    kernels = {"due", *re.findall(r'(?m)^CRIMP_KERNEL\(\w+, "(\w+)"', of_layers)}
+    kernels = {
+        "due",
+        *re.findall(r'(?m)^CRIMP_KERNEL\(\w+, "(\w+)"', of_layers),
+    } - ELSEWHERE
     unused = []
     for device in BOARDS:
-        sources = (generated(case, device)[0] / "model.c" for case in ESSENTIAL)
+        sources = (generated(case, device)[0] / "model.c" for case in CASES)
         text = "".join(source.read_text() for source in sources)
-        unused.append(kernels - set(re.findall(r"crimp_(\w+)\(", text)))
+        unused.append(kernels - set(re.findall(r"crimp_(\w+)[(,]", text)))
         assert unused[-1] <= SPECIAL, device
     assert not set.intersection(*unused)

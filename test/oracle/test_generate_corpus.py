@@ -22,24 +22,34 @@ from .support.tools import diagnostics
 pytestmark = needs_corpus
 
 GOALS = ["balanced", "size", "speed", "ram"]
-# A model with an operator or a type that generated C lacks, and a word of its error.
+# The odd models that are refused, and a word of the error.
 REFUSED = {
-    "field/face_landmark_f32": "float32",
-    "field/lenet_300_100": "float32",
-    "field/lstm_unrolled_f32": "float32",
-    "field/magic_wand_f32": "float32",
-    "field/micro_kws_f32": "float32",
-    "field/resnet_large_f32": "float32",
-    "field/sine_f32": "float32",
-    "field/speaker_id_16x8": "int16",
-    "field/text_class_f32": "GATHER",
+    "cases/tconv16_int32_bias": "int32 bias",
+    "odd/aeq_sdpa_composite": "STABLEHLO_COMPOSITE",
+    "odd/coral_mobilenet_v1_025_uint8_zip": "uint8",
+    "odd/himax_face_detect_vela": "ethos-u",
+    "odd/litert_buffers_outside_flatbuffer": "STABLEHLO_COMPOSITE",
+    "odd/litert_int4_blockwise": "scale for each channel",
+    "odd/litert_lstm_quantized": "LSTM is not supported",
+    "odd/litert_npu_dispatch_qualcomm": "DISPATCH_OP",
+    "odd/litert_zero_subgraphs": "first subgraph",
+    "odd/mediapipe_face_sparse_fp16": "DENSIFY",
+    "odd/support_empty_zip": "SPACE_TO_BATCH_ND",
+    "odd/support_flex_sentencepiece": "FlexSentencepieceOp",
 }
 MODELS = [
     f"{folder}/{name}"
     for folder in ("bench", "field")
     for name in paths.corpus_names(folder)
 ]
-TAKEN = [model for model in MODELS if model not in REFUSED]
+ODD = [
+    f"{folder}/{name}"
+    for folder in ("cases", "odd")
+    for name in paths.corpus_names(folder)
+    if f"{folder}/{name}" not in REFUSED
+]
+WITH_FLOATS = [model for model in MODELS if re.search("f32|lenet", model)]
+TAKEN = [model for model in MODELS if model not in WITH_FLOATS]
 STATEFUL = [model for model in TAKEN if re.search("lstm|dtln|keyword|wake", model)]
 INNER_OUTPUTS = 8
 
@@ -108,8 +118,18 @@ def objects(tmp_path_factory):
 def test_refused_for_its_operators(crimp, model):
     done = crimp.run("generate", crimp.file(read(model)), "-o", "c", status=1)
     (error,) = diagnostics(done.stderr, "error")
-    assert "cannot generate C for this model: " in error and REFUSED[model] in error
+    assert REFUSED[model] in error
     assert not (crimp.folder / "c").exists()
+
+
+@pytest.mark.parametrize("model", ODD + WITH_FLOATS)
+def test_other_models_agree(crimp, model):
+    """`verify` keeps indices in range, and knows which runtime takes the model."""
+    source, goal = crimp.file(read(model)), GOALS[len(model) % 2]
+    crimp.run("generate", source, "-o", "c", f"--optimize={goal}")
+    assert crimp.json("verify", source, "c")["tolerance"] <= (
+        1e-3 if model in ODD else 1e-5
+    )
 
 
 @pytest.mark.parametrize(("model", "goal"), plans(0))

@@ -17,33 +17,35 @@ using namespace crimp::layer;
 constexpr uint32_t kFirstSeed = 1;
 constexpr uint32_t kFirstHash = 2166136261;
 
-/// The least extent that `tensor` is an index into, if it is one.
-static int64_t findIndexBound(Value tensor, int depth = 0) {
-  constexpr int deepest = 4;
-  int64_t bound = INT64_MAX;
-  for (Operation *user : tensor.getUsers()) {
-    auto take = dyn_cast<TakeOp>(user);
-    if (auto embedding = dyn_cast<EmbeddingOp>(user))
-      bound = std::min(bound, int64_t(embedding.getRows()));
-    else if (take && take.getIndices() == tensor)
-      bound = std::min(
-          bound, *llvm::min_element(
-                     getShape(take.getTable()).drop_front(2).drop_back()));
-    else if (isa<ReshapeOp, CopyOp, ConvertOp>(user) && depth < deepest)
-      bound = std::min(bound, findIndexBound(user->getResult(0), depth + 1));
-  }
-  return bound;
+/// What an integer must stay below, in case it is an index or counts a loop's
+/// rounds; nothing if the model of `input` has neither.
+static std::optional<int64_t> findIntegerBound(BlockArgument input) {
+  constexpr int64_t mostRounds = 8;
+  SmallVector<int64_t> bounds;
+  input.getOwner()->walk([&](Operation *op) {
+    if (auto embedding = dyn_cast<EmbeddingOp>(op))
+      bounds.push_back(int64_t(embedding.getRows()));
+    else if (auto take = dyn_cast<TakeOp>(op))
+      llvm::append_range(bounds,
+                         getShape(take.getTable()).drop_front(2).drop_back());
+    else if (isa<WhileOp>(op))
+      bounds.push_back(mostRounds);
+  });
+  return bounds.empty() ? std::nullopt
+                        : std::optional(*llvm::min_element(bounds));
 }
 
 /// The zero point and the step with which noise covers a float input's range.
-static std::pair<int32_t, float> getLevels(Value input) {
-  if (int64_t bound = findIndexBound(input); bound != INT64_MAX)
-    return {-128, float(bound - 1) / 255};
-  for (Operation *user : input.getUsers())
-    if (auto convert = dyn_cast<ConvertOp>(user))
+static std::pair<int32_t, float> getLevels(BlockArgument input) {
+  for (Operation *user : input.getUsers()) {
+    auto convert = dyn_cast<ConvertOp>(user);
+    if (convert && convert.getCast())
+      return {-128, float(findIntegerBound(input).value_or(128) - 1) / 255};
+    if (convert)
       return {convert.getOutputZero() -
                   (getElementTypeOrSelf(convert).isUnsignedInteger() ? 128 : 0),
               convert.getStep().convertToFloat()};
+  }
   return {0, 1.0F / 64};
 }
 
@@ -51,15 +53,9 @@ static std::pair<int32_t, float> getLevels(Value input) {
 static uint32_t getMask(BlockArgument input) {
   if (holdsIntegers(input, 1))
     return 0x01010101;
-  if (!holdsIntegers(input, 32))
-    return UINT32_MAX;
-  // It may be the number of a loop's rounds.
-  const bool hasLoop =
-      !collect<WhileOp>(cast<func::FuncOp>(input.getOwner()->getParentOp()))
-           .empty();
-  return uint32_t(llvm::bit_floor<uint64_t>(std::min(findIndexBound(input),
-                                                     hasLoop ? 8 : INT64_MAX)) -
-                  1);
+  const std::optional<int64_t> bound =
+      holdsIntegers(input, 32) ? findIntegerBound(input) : std::nullopt;
+  return bound ? llvm::bit_floor(uint32_t(*bound)) - 1 : UINT32_MAX;
 }
 
 bool crimp::computesInFloats(func::FuncOp model) {

@@ -70,10 +70,12 @@ Quantization Operator::getQuantization(Value tensor) {
   Quantization stored = Quantization::getStored(tensor);
   Type type = getElementTypeOrSelf(tensor);
   const unsigned bits = type.getIntOrFloatBitWidth();
-  expect(fields.getVector<float>("scale").size() == 1 &&
-             !fields.has("details") && std::isfinite(stored.scale) &&
-             stored.scale > 0,
-         "has a tensor without one positive scale and a zero point");
+  // Converters give a constant of zeros a scale of 0.
+  expect(
+      fields.getVector<float>("scale").size() == 1 && !fields.has("details") &&
+          std::isfinite(stored.scale) &&
+          (stored.scale > 0 || (stored.scale == 0 && to.getFixedBytes(tensor))),
+      "has a tensor without one positive scale and a zero point");
   return expect(type.isUnsignedInteger() ? llvm::isUIntN(bits, stored.zero)
                                          : llvm::isIntN(bits, stored.zero),
                 "has a zero point that its type cannot hold")

@@ -155,6 +155,38 @@ static LogicalResult convertModel(ModuleOp module) {
   return success();
 }
 
+bool crimp::widenHybridWeights(ModuleOp module) {
+  Destination to(module);
+  auto isHybrid = [](Operation *user) {
+    auto op = dyn_cast<OperatorOp>(user);
+    return op && op.getOutput(0) && layer::holdsFloats(op.getOutput(0)) &&
+           op.is({"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED",
+                  "TRANSPOSE_CONV", "BATCH_MATMUL", "SVDF",
+                  "UNIDIRECTIONAL_SEQUENCE_LSTM", "EMBEDDING_LOOKUP"});
+  };
+  bool hasAny = false;
+  module.walk([&](ConstantOp weights) {
+    if (layer::holdsFloats(weights) ||
+        llvm::none_of(weights->getUsers(), isHybrid))
+      return;
+    if (std::optional<SmallVector<float>> floats = to.getFloats(weights)) {
+      weights.setBuffer(to.buffers
+                            .create(weights.getLoc(), "floats",
+                                    layer::toBytes<float>(*floats), 16)
+                            .getSymName());
+      weights.getResult().setType(
+          weights.getType().clone(to.builder.getF32Type()));
+      weights.setRecordAttr(weights.getRecordAttr().withFields(
+          getFields(weights.getResult())
+              .erase("quantization", "buffer")
+              .getAttr(module.getContext())));
+      weights.removeChannelsAttr();
+      hasAny = true;
+    }
+  });
+  return hasAny;
+}
+
 namespace {
 struct ConvertTFLiteToLayer
     : crimp::impl::ConvertTFLiteToLayerPassBase<ConvertTFLiteToLayer> {

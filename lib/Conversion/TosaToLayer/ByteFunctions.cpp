@@ -189,7 +189,7 @@ std::optional<ByteFunction> ByteFunctions::follow(Operation *op) {
   Value output = op->getResult(0);
   if (std::optional<ByteFunction> distance = findDistance(op))
     return known[output] = *distance;
-  if (!getElementTypeOrSelf(output).isInteger())
+  if (!getElementTypeOrSelf(output).isInteger() || holdsIntegers(output, 64))
     return std::nullopt;
 
   Value source;
@@ -197,7 +197,8 @@ std::optional<ByteFunction> ByteFunctions::follow(Operation *op) {
   for (Value operand : op->getOperands().take_front(
            isa<tosa::TableOp, tosa::ReshapeOp>(op) ? 1 : 5)) {
     std::optional<ByteFunction> function = get(operand);
-    if (Result splat = constants.getSplat(operand)) {
+    if (Result splat = constants.getSplat(operand);
+        splat && llvm::isInt<32>(*splat)) {
       operands.emplace_back().results.fill(*splat);
       continue;
     }

@@ -25,7 +25,8 @@ static std::optional<BinaryKind> getBinaryKind(StringRef name) {
 /// Nothing if a float cannot hold it.
 static std::optional<float> getLimit(Attribute limit) {
   if (auto real = dyn_cast<FloatAttr>(limit))
-    return std::clamp(real.getValue().convertToFloat(), -FLT_MAX, FLT_MAX);
+    return float(
+        std::clamp<double>(real.getValueAsDouble(), -FLT_MAX, FLT_MAX));
   const int64_t integer = cast<IntegerAttr>(limit).getValue().getSExtValue();
   return llvm::isInt<25>(integer) || integer == INT32_MIN ||
                  integer == INT32_MAX
@@ -99,6 +100,8 @@ Value TosaConverter::lowerCast(tosa::CastOp op) {
   Value x = read(op.getInput());
   if (x.getType() == op.getType())
     return x;
+  if (holdsIntegers(op, 64))
+    return refuse("makes an int64");
   if (holdsIntegers(op, 1))
     return combine(BinaryKind::NotEqual, x, createScalar(x, 0));
   if (holdsFloats(x)) {

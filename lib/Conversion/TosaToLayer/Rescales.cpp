@@ -168,7 +168,7 @@ struct Formula {
     if (auto known = names.find(value); known != names.end())
       return known->second;
     Operation *op = value.getDefiningOp();
-    if (!exponential && !isa_and_present<tosa::ArithmeticRightShiftOp>(op) &&
+    if (!exponential && holdsIntegers(value, 32) &&
         (exponential = functions.get(value)))
       return names[value] = "e";
     if (!op || ++visits > kMostVisits)

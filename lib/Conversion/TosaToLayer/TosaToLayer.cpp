@@ -27,8 +27,9 @@ static StringRef findTypeFault(Type type) {
     return "has an empty tensor, or one without a fixed shape";
   Type element = tensor.getElementType();
   if (!element.isF32() && !element.isInteger(1) && !element.isInteger(8) &&
-      !element.isSignlessInteger(16) && !element.isSignlessInteger(32))
-    return "has tensors that are not float32, or integers of up to 32 bits";
+      !element.isSignlessInteger(16) && !element.isSignlessInteger(32) &&
+      !element.isSignlessInteger(64))
+    return "has tensors that are neither float32 nor integers";
   return getByteSize(type).value_or(INT64_MAX) > kLargestTensorBytes
              ? "has a tensor of over 256 MiB"
              : "";
@@ -41,6 +42,8 @@ static std::vector<uint8_t> readElements(ElementsAttr elements, Value tensor) {
     llvm::append_range(bytes, dense.getValues<bool>());
     return bytes;
   }
+  if (dense && dense.getElementType().isF64())
+    return toBytes<float>(llvm::to_vector_of<float>(dense.getValues<double>()));
   ArrayRef<uint8_t> stored =
       getRawBytes(elements).value_or(ArrayRef<uint8_t>());
   // A splat has only one.
@@ -206,7 +209,16 @@ static LogicalResult convertGraph(ModuleOp module) {
     if (StringRef fault = findTypeFault(own.getType()); !fault.empty())
       refusals.add("an input", fault, "input " + std::to_string(number));
   }
+  if (llvm::any_of(graph.getResultTypes(), [](Type type) {
+        return getElementTypeOrSelf(type).isF64();
+      }))
+    refusals.add("an output", "has float64 tensors", graph.getName());
   for (Operation &op : graph.front().without_terminator()) {
+    // torch-mlir takes a variance in float64, which few microcontrollers have.
+    for (Value result : op.getResults())
+      if (auto type = dyn_cast<RankedTensorType>(result.getType());
+          type && type.getElementType().isF64())
+        result.setType(type.clone(builder.getF32Type()));
     converter.convert(&op);
     if (op.getNumResults() == 0)
       refusals.add(op.getName().getStringRef(), "is not supported",

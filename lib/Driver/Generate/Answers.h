@@ -8,14 +8,16 @@
 namespace crimp {
 
 /// Some inputs, and the outputs of TFLM's reference kernels for them. LiteRT
-/// stands in for hybrid layers and float16, which TFLM lacks.
+/// stands in for a model of floats that TFLM refuses.
 struct Answers {
   /// The inputs are those of a self-test of `layers`, which `model` lowers to.
   static mlir::FailureOr<Answers> forNoise(const Model &model,
                                            mlir::ModuleOp layers, size_t rounds,
                                            const Progress &progress);
-  static mlir::FailureOr<Answers>
-  forSamples(const Model &model, Samples samples, const Progress &progress);
+  static mlir::FailureOr<Answers> forSamples(const Model &model,
+                                             mlir::ModuleOp layers,
+                                             Samples samples,
+                                             const Progress &progress);
 
   Samples samples;
   std::vector<Array> outputs;

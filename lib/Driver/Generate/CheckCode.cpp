@@ -21,10 +21,10 @@ using namespace mlir;
 using namespace crimp;
 
 constexpr size_t kNoiseRounds = 32;
-/// As shares of an output's largest element. LiteRT rounds the inputs of a
-/// hybrid layer to 8 bits, which generated C does not.
+/// As shares of an output's largest element. A hybrid layer scales its sums,
+/// where the runtime is given scaled weights, and so rounds otherwise.
 constexpr double kFloatTolerance = 1e-5;
-constexpr double kHybridTolerance = 0.05;
+constexpr double kHybridTolerance = 1e-3;
 
 /// {0} is the name and {1} the same in capitals. {2} holds if the model's
 /// inputs and outputs are as expected; {3} reads the first, and {4} writes the
@@ -102,7 +102,8 @@ static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
       llvm::sys::Process::GetEnv("CC").value_or(""), saver, compiler);
   if (compiler.empty())
     compiler = {"cc"};
-  std::vector<std::string> command = {compiler.front(), "-O2"};
+  std::vector<std::string> command = {compiler.front(), "-O2",
+                                      "-ffp-contract=off"};
   command.insert(command.end(), compiler.begin() + 1, compiler.end());
   command.insert(command.end(),
                  {"-iquote", std::string(absolute), "-o", std::string(program),
@@ -218,8 +219,8 @@ crimp::checkGeneratedCode(MLIRContext &context,
         Answers::forNoise(*model, *layers, kNoiseRounds, options.progress);
   else if (FailureOr<Samples> samples = Samples::read(*model, options.inputs);
            succeeded(samples))
-    answers =
-        Answers::forSamples(*model, std::move(*samples), options.progress);
+    answers = Answers::forSamples(*model, *layers, std::move(*samples),
+                                  options.progress);
   if (failed(answers))
     return failure();
 
@@ -237,7 +238,10 @@ crimp::checkGeneratedCode(MLIRContext &context,
   CodeCheck check{answers->samples.size(), answers->runtime, 0};
   if (computesInFloats(function))
     check.tolerance =
-        answers->runtime == kTflm ? kFloatTolerance : kHybridTolerance;
+        llvm::any_of(layer::collect<layer::WideConvOp>(function),
+                     [](layer::WideConvOp op) { return op.getScales(); })
+            ? kHybridTolerance
+            : kFloatTolerance;
   if (failed(compare(*results, *answers,
                      function.front().getTerminator()->getOperands(),
                      check.tolerance, loc, options.model, remedy)))

@@ -194,11 +194,19 @@ Samples Samples::select(function_ref<bool(int64_t)> isWanted) const {
 FailureOr<RunResult> Samples::run(const Model &model, ArrayRef<Value> tensors,
                                   bool needsTflm,
                                   const Progress &progress) const {
+  return runOn(
+      model, tensors,
+      ArrayRef<StringRef>({kLiteRt, kTflm}).drop_front(needsTflm ? 1 : 0),
+      progress);
+}
+
+FailureOr<RunResult> Samples::runOn(const Model &model, ArrayRef<Value> tensors,
+                                    ArrayRef<StringRef> runtimes,
+                                    const Progress &progress) const {
   func::FuncOp graph = getMainGraph(model);
-  RunRequest request{model.getBytes(), {kLiteRt, kTflm}, inputs, {}, {},
-                     int64_t{16} << 20};
-  if (needsTflm)
-    request.runtimes = {kTflm};
+  RunRequest request{
+      model.getBytes(), llvm::to_vector<2>(runtimes), inputs, {}, {},
+      int64_t{16} << 20};
   for (Value tensor : tensors)
     request.tensors.push_back(getRecord(tensor).getIndex().value_or(-1));
   for (Value tensor :

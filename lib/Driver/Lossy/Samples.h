@@ -30,6 +30,12 @@ struct Samples {
                                  bool needsTflm,
                                  const Progress &progress) const;
 
+  /// The same on the first of `runtimes` that loads the model.
+  mlir::FailureOr<RunResult> runOn(const Model &model,
+                                   llvm::ArrayRef<mlir::Value> tensors,
+                                   llvm::ArrayRef<llvm::StringRef> runtimes,
+                                   const Progress &progress) const;
+
   std::vector<Array> inputs;
 };
 

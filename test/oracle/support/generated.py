@@ -100,14 +100,16 @@ class HostCompiler:
     def build(self, folder, inputs, outputs, more=""):
         """A program that reads a byte and the inputs, and writes the outputs.
 
-        If that byte is an "r", it resets the state first. `more` is C to add.
+        If that byte is an "r", it resets the state first. `more` is C to add,
+        which may replace m_reset and call the model's as own_reset.
         """
         ports = [f"INPUT{n}" for n in range(inputs)]
         ports += [f"OUTPUT{n}" for n in range(outputs)]
         places = ", ".join(f"M_{port}_OFFSET, M_{port}_BYTES" for port in ports)
         model, program = folder.with_suffix(".c"), folder.with_suffix(".run")
         model.write_text(
-            f'#include "{folder.name}/{NAME}.c"\n#include <stddef.h>\n'
+            ("#define m_reset own_reset\n" if "own_reset" in more else "")
+            + f'#include "{folder.name}/{NAME}.c"\n#include <stddef.h>\n'
             "const size_t layout[] = {M_ARENA_BYTES, M_STATE_BYTES, "
             f"{inputs}, {outputs}, {places}}};\n{more}"
         )
@@ -124,7 +126,9 @@ def sample(shape, dtype, turn, position, name=b""):
     """
     rng, dtype = np.random.default_rng([turn, position]), np.dtype(dtype)
     if dtype.kind == "b" or (name or b"").startswith(b"below "):
-        return rng.integers(2 if dtype.kind == "b" else int(name[6:]), size=shape).astype(dtype)
+        return rng.integers(
+            2 if dtype.kind == "b" else int(name[6:]), size=shape
+        ).astype(dtype)
     if dtype.kind == "f":
         values = rng.standard_normal(shape) * [1, 0.05, 10, 3][turn % 4]
         # Multiples of a power of two make ties.
@@ -140,7 +144,9 @@ def sample(shape, dtype, turn, position, name=b""):
 
 def _make_inputs(graph, details, turn):
     return [
-        sample(own["shape"], own["dtype"], turn, n, graph.Tensors(graph.Inputs(n)).Name())
+        sample(
+            own["shape"], own["dtype"], turn, n, graph.Tensors(graph.Inputs(n)).Name()
+        )
         for n, own in enumerate(details)
     ]
 
@@ -162,13 +168,17 @@ def _run_tflm(data, turns):
 
 def _run_litert(data, turns):
     resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    interpreter = Interpreter(model_content=data, experimental_op_resolver_type=resolver)
+    interpreter = Interpreter(
+        model_content=data, experimental_op_resolver_type=resolver
+    )
     interpreter.allocate_tensors()
     graph = schema.Model.GetRootAs(data).Subgraphs(0)
     runs = []
     for turn in range(turns):
         inputs = _make_inputs(graph, interpreter.get_input_details(), turn)
-        for details, values in zip(interpreter.get_input_details(), inputs, strict=True):
+        for details, values in zip(
+            interpreter.get_input_details(), inputs, strict=True
+        ):
             interpreter.set_tensor(details["index"], values)
         interpreter.invoke()
         outputs = interpreter.get_output_details()
@@ -224,7 +234,9 @@ def assert_generated_agrees(
     """
     runs = runs or reference_runs(model, turns)
     folder = crimp.path("")
-    report = crimp.json("generate", crimp.file(model), "-o", folder, f"--name={NAME}", *flags)
+    report = crimp.json(
+        "generate", crimp.file(model), "-o", folder, f"--name={NAME}", *flags
+    )
     program = compiler.build(folder, *map(len, runs[0]), more)
     has_state = report["ram"]["state"] != 0
     done = feed(program, runs, resets=has_state)

@@ -76,7 +76,8 @@ class Typed:
                 "DEQUANTIZE", [self.g.constant(np.float16(values))], values.shape
             )
         if self.stored == "clusters":
-            values = np.rint(values / values.std() * 3) * np.float32(values.std() / 3)
+            step = np.abs(values).mean() / 3
+            values = np.rint(values / step) * step
         values = np.float32(values)
         if self.stored == "bfloat16":
             values = (values.view(np.uint32) >> 16 << 16).view(np.float32)
@@ -310,7 +311,10 @@ def rearrangements(t):
     t.move("BATCH_TO_SPACE_ND", [t.input(batches), *rest], image)
     t.move("SPACE_TO_BATCH_ND", [t.input(image), *rest], batches)
 
-    x, margins = t.input([1, 4, 5, 3]), t.rng.integers(0, 3, (4, 2)) * [[0], [1], [1], [1]]
+    x, margins = (
+        t.input([1, 4, 5, 3]),
+        t.rng.integers(0, 3, (4, 2)) * [[0], [1], [1], [1]],
+    )
     shape = t.shape(x) + margins.sum(1)
     options = table("MirrorPadOptions", mode=t.pick(0, 1))
     t.move("MIRROR_PAD", [x, t.integers(margins)], shape, options)
@@ -344,7 +348,14 @@ def indexing(t):
 @part(FLOAT, INT8, INT32)
 def decisions(t):
     results = []
-    for name in ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"):
+    for name in (
+        "EQUAL",
+        "NOT_EQUAL",
+        "LESS",
+        "LESS_EQUAL",
+        "GREATER",
+        "GREATER_EQUAL",
+    ):
         x = t.input([3, 20])
         inputs = [x, t.pick(x, t.input([20], t.g[x].quantization), t.input([3, 1]))]
         results.append(t.op(name, inputs, [3, 20], dtype=BOOL))
@@ -414,13 +425,15 @@ def _branch(t, x):
         inner, (y,) = _subgraph(t, name, [x])
         inner.g.output(inner.op(name, [inner.dense(y, 12), y], [1, 12]))
         numbers.append(inner.g.index)
-    options = dict(zip(("thenSubgraphIndex", "elseSubgraphIndex"), numbers, strict=True))
+    options = dict(
+        zip(("thenSubgraphIndex", "elseSubgraphIndex"), numbers, strict=True)
+    )
     return t.op("IF", [test, x], [1, 12], table("IfOptions", **options))
 
 
 @part(FLOAT)
-def control_flow(t, swaps=False):
-    """A loop that changes two values, may swap two, and hands one on."""
+def control_flow(t):
+    """A loop that changes two values, swaps two, and hands one on."""
     first = _branch(t, t.input([1, 12]))
     carried = [t.indices([1], 5), first, *(t.input([1, 12]) for _ in range(3))]
     test, (count, *_) = _subgraph(t, "test", carried)
@@ -429,7 +442,7 @@ def control_flow(t, swaps=False):
     less = body.op("ADD", [count, body.integers([-1])], [1], dtype=INT32)
     mixed = body.op("ADD", [body.dense(x, 12), kept], [1, 12])
     squashed = body.op("TANH", [body.op("MUL", [mixed, a], [1, 12])], [1, 12])
-    body.g.output(less, squashed, *([b, a] if swaps else [mixed, b]), kept)
+    body.g.output(less, squashed, b, a, kept)
     results = [t.g.tensor([1], INT32)]
     results += [t.g.tensor([1, 12], name=f"WHILE {n}") for n in range(4)]
     numbers = {"condSubgraphIndex": test.g.index, "bodySubgraphIndex": body.g.index}

@@ -198,6 +198,8 @@ LogicalResult UnaryOp::verify() {
 LogicalResult LookupOp::verify() { return verifySameShape(*this); }
 
 LogicalResult ConvertOp::verify() {
+  if (holdsIntegers(getInput(), 64) && !getCast())
+    return emitOpError("expected a cast, to read an int64");
   if (holdsFloats(*this) && (holdsFloats(getInput()) || getCast()))
     return emitOpError("expected integers on at least one side, and as the "
                        "result of a cast");

@@ -128,7 +128,7 @@ def Layer_ConvertOp : Layer_Op<"convert"> {
            : (tensor<4xf32>) -> tensor<4xi8>
     ```
   }];
-  let arguments = (ins Layer_Elements:$input,
+  let arguments = (ins StaticShapeTensorOf<[I1, I8, UI8, I16, I32, I64, F32]>:$input,
     DefaultValuedAttr<SI32Attr, "0">:$input_zero,
     DefaultValuedAttr<SI32Attr, "0">:$output_zero,
     DefaultValuedAttr<F32Attr, "1.0f">:$step,
