@@ -47,7 +47,8 @@ Each is listed with the passes that it runs by default; those without a link are
 OPERATORS_INTRODUCTION = """\
 # Operators of generated C
 
-The TFLite operators that [`crimp generate`](../generate.md#operators) takes, by the type of their data.
+The TFLite operators that [`crimp generate`](../generate.md#operators) takes,
+by the type of their data.
 
 """
 TYPES = {

@@ -283,7 +283,11 @@ def test_a_changed_weight_is_noticed(crimp):
     model = crimp.file(small_model())
     folder, _ = generate(crimp, model, "--name=net", "--self-test", "--optimize=speed")
     assert run_self_tests(crimp, folder, "net") == 0
-    assert crimp.json("verify", model, folder) == {"equivalent": True, "samples": 32}
+    assert crimp.json("verify", model, folder) == {
+        "equivalent": True,
+        "samples": 32,
+        "tolerance": 0,
+    }
 
     change_weights(folder / "net.c")
     assert run_self_tests(crimp, folder, "net") != 0

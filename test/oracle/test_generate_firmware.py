@@ -205,8 +205,13 @@ def test_weights_go_to_their_section(crimp):
 
 @pytest.mark.parametrize(
     "flags",
-    [["--package=mbed"], ['--section=a")))'], ["--weights=w.bin"], ["--batch=2"]]
-    + [["--weights=w.ptd", "--section=.a"]],
+    [
+        ["--package=mbed"],
+        ['--section=a")))'],
+        ["--weights=w.bin"],
+        ["--batch=2"],
+        ["--weights=w.ptd", "--section=.a"],
+    ],
 )
 def test_wrong_usage(crimp, flags):
     crimp.run("generate", DIGITS, "-o", "c", *flags, status=2)

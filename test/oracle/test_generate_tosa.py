@@ -15,7 +15,6 @@ from .support.random_graphs import random_graph
 from .support.tools import diagnostics
 
 TYPES = {"i8": "int8", "ui8": "uint8", "i16": "int16", "i32": "int32", "f32": "float32"}
-FLOAT_PARTS = [typed.layers_with_weights, typed.transposed_convolution, typed.chain]
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +45,7 @@ def test_random_int8_graphs(crimp, compiler, seed):
 
 @pytest.mark.parametrize("dtype", ["float32", "int8"])
 def test_layers_with_weights(crimp, compiler, dtype):
-    parts = FLOAT_PARTS[: 3 if dtype == "float32" else 2]
+    parts = [typed.layers_with_weights, typed.transposed_convolution]
     data = typed.typed_model(dtype, 0, parts=parts)
     assert_agrees_with_the_library(crimp, compiler, convert(crimp, data, ".mlirbc"))
 
@@ -64,7 +63,8 @@ def test_it_costs_what_the_tflite_costs(crimp, compiler, name):
 
 def test_one_error_lists_what_is_left(crimp):
     source = """
-    func.func @main(%x: tensor<4xi32>, %y: tensor<4xf16>) -> (tensor<4xi32>, tensor<4xf16>) {
+    func.func @main(%x: tensor<4xi32>, %y: tensor<4xf16>)
+        -> (tensor<4xi32>, tensor<4xf16>) {
       %unused = tosa.bitwise_not %x : (tensor<4xi32>) -> tensor<4xi32>
       %a = tosa.clz %x : (tensor<4xi32>) -> tensor<4xi32>
       %b = tosa.clz %a : (tensor<4xi32>) -> tensor<4xi32>

@@ -92,8 +92,13 @@ def stored_bytes(data):
 @pytest.mark.parametrize("goal", ["balanced", "size"])
 @pytest.mark.parametrize(
     ("dtype", "weights", "share"),
-    [(FLOAT, "float16", 1), (FLOAT, "bfloat16", 0.55), (FLOAT, "clusters", 0.3)]
-    + [(FLOAT, INT8, 1), (INT8, "int4", 1.2)],
+    [
+        (FLOAT, "float16", 1),
+        (FLOAT, "bfloat16", 0.55),
+        (FLOAT, "clusters", 0.3),
+        (FLOAT, INT8, 1),
+        (INT8, "int4", 1.2),
+    ],
 )
 def test_narrow_weights_stay_small(crimp, compiler, dtype, weights, share, goal):
     parts = WEIGHTED[: 1 if weights in ("int4", INT8) else None]
@@ -164,8 +169,8 @@ def divide(t):
     [
         (look_up, FLOAT, 899, [900, -1], -1),
         (look_up_bytes, INT8, 899, [900, -(2**31)], -1),
-    ]
-    + [(divide, INT32, 1, [0], -2)],
+        (divide, INT32, 1, [0], -2),
+    ],
 )
 def test_bad_data_ends_the_run(crimp, compiler, build, dtype, good, bad, status, goal):
     model, folder = crimp.file(one_operator(build, dtype)), crimp.path("")

@@ -45,7 +45,7 @@
 
 // CHECK-LABEL: int kws_self_test(
 // CHECK: answers[] = {0x00000001U, 0x000000ffU};
-// CHECK: crimp_noise(seed, arena + 16, 32);
+// CHECK: crimp_noise(seed, arena + 16, 32, 0xffffffffU);
 // CHECK: crimp_hash(hash, arena + 256, 128);
 
 !image = tensor<1x4x4x2xi8>

@@ -2,16 +2,16 @@
 
 // One error lists everything, grouped by operator and cause.
 // CHECK: error: cannot generate C for this model:
-// CHECK-SAME: TANH has float32 tensors (2 times, first at "first");
-// CHECK-SAME: SIN is not supported (at "SIN 2");
-// CHECK-SAME: ADD is a custom operator (at "ADD 3");
-// CHECK-SAME: quantize the model to int8, or keep it on TFLM with `crimp compress`
-func.func @floats(%x: tensor<2xf32>) -> tensor<2xf32> {
-  %0 = tfl.op "TANH"(%x) records [#crimp.record<name = "first">] : (tensor<2xf32>) -> tensor<2xf32>
-  %1 = tfl.op "TANH"(%0) : (tensor<2xf32>) -> tensor<2xf32>
-  %2 = tfl.op "SIN"(%1) : (tensor<2xf32>) -> tensor<2xf32>
-  %3 = tfl.op custom "ADD"(%2) : (tensor<2xf32>) -> tensor<2xf32>
-  return %3 : tensor<2xf32>
+// CHECK-SAME: TANH has int32 tensors (2 times, first at "first");
+// CHECK-SAME: CUMSUM is not supported (at "CUMSUM 2");
+// CHECK-SAME: FlexAdd needs an accelerator or TensorFlow itself (at "FlexAdd 3");
+// CHECK-SAME: change those parts of the model, or keep it on its runtime with `crimp compress`
+func.func @integers(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %0 = tfl.op "TANH"(%x) records [#crimp.record<name = "first">] : (tensor<2xi32>) -> tensor<2xi32>
+  %1 = tfl.op "TANH"(%0) : (tensor<2xi32>) -> tensor<2xi32>
+  %2 = tfl.op "CUMSUM"(%1) : (tensor<2xi32>) -> tensor<2xi32>
+  %3 = tfl.op custom "FlexAdd"(%2) : (tensor<2xi32>) -> tensor<2xi32>
+  return %3 : tensor<2xi32>
 }
 
 // -----
@@ -58,7 +58,7 @@ func.func @malformed(%x: !t {crimp.record = #q}) -> !t {
   %13 = tfl.op "MUL"(%12, %x) records [#flat] : (!t, !t) -> !t
   // CHECK-SAME: QUANTIZE has a tensor without one positive scale and a zero point
   %14 = tfl.op "QUANTIZE"(%13) records [#q] : (!t) -> !t
-  // CHECK-SAME: change those parts of the model, or keep it on TFLM
+  // CHECK-SAME: change those parts of the model, or keep it on its runtime
   return %14 : !t
 }
 
@@ -66,9 +66,9 @@ func.func @malformed(%x: !t {crimp.record = #q}) -> !t {
 
 // Ports are checked even if no operator touches them.
 // CHECK: error: cannot generate C for this model:
+// CHECK-SAME: an output has int64 tensors (at "output 0");
 // CHECK-SAME: an input has an empty tensor, or one without a fixed shape (at "input 0");
 // CHECK-SAME: an input has a tensor of over 256 MiB or 6 axes (at "input 1");
-// CHECK-SAME: an output has int64 tensors (at "output 0");
 func.func @ports(%a: tensor<?xi8>, %b: tensor<65536x65536xi8>, %c: tensor<1xi64>) -> tensor<1xi64> {
   return %c : tensor<1xi64>
 }

@@ -37,7 +37,7 @@ func.func @model(%x: tensor<1x4x1x1xi8> {crimp.record = #x}) -> tensor<2x2xi8> {
       : (tensor<1x4x1x1xi8>, tensor<2x2x1x1xi8>, tensor<2xi32>) -> tensor<1x4x1x2xi8>
 
   // Depthwise weights get their channels first, and a missing bias is zero.
-  // CHECK: %[[TURNED:.*]] = crimp.constant @depthwise0 : tensor<2x2x1x1xi8> loc("last"
+  // CHECK: %[[TURNED:.*]] = crimp.constant @weights0 : tensor<2x2x1x1xi8> loc("last"
   // CHECK: %[[DEPTHWISE:.*]] = layer.conv %[[CONV]], %[[TURNED]] y <size = 2, stride = 2> x <>
   // CHECK-SAME: bias = array<i32: 0, 0>, groups = 2
   %last = crimp.constant @w record #last : tensor<1x2x1x2xi8>

@@ -43,7 +43,7 @@ func.func @f(%a: tensor<1x4x4x2xi8>, %b: tensor<1x1x1x2xi8>) {
 // -----
 
 func.func @f(%a: tensor<1x4x4x2xi8>, %b: tensor<1x1x1x2xi8>) {
-  // expected-error @below {{expected a result with its input's batch}}
+  // expected-error @below {{expected a result with its input's type, batch}}
   %y = layer.conv %a, %b y <> x <> range <>
       {bias = array<i32: 0>, multipliers = array<i32: 1>, shifts = array<i32: 0>}
       : (tensor<1x4x4x2xi8>, tensor<1x1x1x2xi8>) -> tensor<2x4x4x1xi8>
@@ -83,7 +83,7 @@ func.func @f(%a: tensor<1x4x4x2xi8>, %b: tensor<1x1x1x2xi8>) {
 // -----
 
 func.func @f(%a: tensor<1x4x4x2xi8>, %b: tensor<1x3x3x2xi8>) {
-  // expected-error @below {{expected int8 weights of shape 1, 1, 1, 2, found}}
+  // expected-error @below {{expected weights of 'tensor<1x1x1x2xi8>', found}}
   %y = layer.conv %a, %b y <> x <> range <>
       {bias = array<i32: 0>, multipliers = array<i32: 1>, shifts = array<i32: 0>}
       : (tensor<1x4x4x2xi8>, tensor<1x3x3x2xi8>) -> tensor<1x4x4x1xi8>
@@ -93,7 +93,7 @@ func.func @f(%a: tensor<1x4x4x2xi8>, %b: tensor<1x3x3x2xi8>) {
 // -----
 
 func.func @f(%a: tensor<1x4x4x2xi8>) {
-  // expected-error @below {{expected a result with its input's batch and channels}}
+  // expected-error @below {{expected a result with its input's type, batch and channels}}
   %y = layer.pool %a y <> x <> range <> : (tensor<1x4x4x2xi8>) -> tensor<1x4x4x1xi8>
   return
 }
@@ -153,7 +153,7 @@ func.func @f(%a: tensor<4xi8>) {
 // -----
 
 func.func @f(%a: tensor<4xi8>) {
-  // expected-error @below {{expected an axis, and up to 256 exponentials from 1 down}}
+  // expected-error @below {{expected up to 256 exponentials from 1 down}}
   %y = layer.softmax %a {table = array<i32: 5>} : (tensor<4xi8>) -> tensor<4xi8>
   return
 }

@@ -33,21 +33,23 @@ func.func @multiplier(%x: tensor<1x3x3x2xi8>) -> tensor<1x3x3x4xi8> {
 
 // -----
 
-// A binary layer reads a constant from flash. Other layers, and the caller, get a copy.
+// A binary layer reads a constant from flash. One that reads whole words, and the caller, get a copy.
 
 crimp.buffer @c align 4 = dense<[1, 2, 3, 4]> : tensor<4xi8>
 
 // CHECK-LABEL: @constants
 // CHECK-NEXT: %[[C:.*]] = crimp.constant
 // CHECK-NEXT: %[[A:.*]] = layer.binary minimum %arg0, %[[C]]
-// CHECK-NEXT: %[[INPUT:.*]] = layer.copy %[[C]]
-// CHECK-NEXT: %[[B:.*]] = layer.convert %[[INPUT]]
+// CHECK-NEXT: %[[VIEW:.*]] = layer.reshape %[[C]]
+// CHECK-NEXT: %[[INPUT:.*]] = layer.copy %[[VIEW]]
+// CHECK-NEXT: %[[B:.*]] = layer.sum %[[INPUT]]
 // CHECK-NEXT: %[[OUTPUT:.*]] = layer.copy %[[C]]
 // CHECK-NEXT: return %[[A]], %[[B]], %[[OUTPUT]]
-func.func @constants(%x: tensor<4xi8>) -> (tensor<4xi8>, tensor<4xf32>, tensor<4xi8>) {
+func.func @constants(%x: tensor<4xi8>) -> (tensor<4xi8>, tensor<1x1xi8>, tensor<4xi8>) {
   %c = crimp.constant @c : tensor<4xi8>
   %a = layer.binary minimum %x, %c range <> {multipliers = array<i32: 0, 0, 0>, shifts = array<i32: 0, 0, 0>}
          : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
-  %b = layer.convert %c : (tensor<4xi8>) -> tensor<4xf32>
-  return %a, %b, %c : tensor<4xi8>, tensor<4xf32>, tensor<4xi8>
+  %view = layer.reshape %c : (tensor<4xi8>) -> tensor<1x4x1xi8>
+  %b = layer.sum %view range <> {multiplier = 1 : si32, shift = 0 : si32} : (tensor<1x4x1xi8>) -> tensor<1x1xi8>
+  return %a, %b, %c : tensor<4xi8>, tensor<1x1xi8>, tensor<4xi8>
 }
