@@ -118,3 +118,10 @@ function(crimp_embed_tables target name)
             -o ${CMAKE_CURRENT_BINARY_DIR} ${source})
   crimp_embed(${target} ${binary})
 endfunction()
+
+# Only the target's own sources see Eigen, so its users need not have it.
+function(crimp_use_eigen target)
+  find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+  target_include_directories(${target} SYSTEM PRIVATE ${EIGEN3_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
+endfunction()

@@ -1,6 +1,6 @@
 """Derives the field tables in lib/Format/ExecuTorch from the executorch package.
 
-Usage: derive_executorch_tables.py program|flat_tensor
+Usage: derive_executorch_tables.py program|flat_tensor|xnnpack
 
 Reduces the package's schema to its slots, storage types and defaults, and
 prints them to stdout.
@@ -13,6 +13,7 @@ import sys
 SCHEMAS = {
     "program": "executorch/exir/_serialize/program.fbs",
     "flat_tensor": "executorch/extension/flat_tensor/serialize/flat_tensor.fbs",
+    "xnnpack": "executorch/backends/xnnpack/serialization/runtime_schema.fbs",
 }
 
 
@@ -35,12 +36,12 @@ def main() -> None:
         rest = re.sub(
             r"\w+", lambda m: storage.get(m[0], numbers.get(m[0], m[0])), rest
         )
-        return f"{name}:{rest.removesuffix('=0')}; "
+        return f"{name}:{rest.removesuffix('=0').removesuffix('(deprecated)')}; "
 
     print("// Written by utils/derive_executorch_tables.py. Do not edit.")
     print(re.findall(r'file_identifier ".+";', text)[0])
     for name, body in sorted(re.findall(r"union (\w+)\s*{(.*?)}", text, re.DOTALL)):
-        members = enumerate(re.findall(r"\w+", body), 1)
+        members = enumerate(re.findall(r"[\w:]+", body.replace(": ", ":")), 1)
         print(f"union {name} {{ {', '.join(f'{m}={i}' for i, m in members)} }}")
     for name, body in sorted(re.findall(r"table (\w+)\s*{(.*?)}", text, re.DOTALL)):
         print(f"table {name} {{ {''.join(map(reduce, body.split(';')[:-1]))}}}")

@@ -1,4 +1,5 @@
 add_crimp_library(CrimpDriver
+  Commands/BlockFiles.cpp
   Commands/Compare.cpp
   Commands/Compress.cpp
   Commands/DataInputs.cpp
@@ -21,6 +22,8 @@ add_crimp_library(CrimpDriver
   Lossless/RunSummary.cpp
   Lossy/Drift.cpp
   Lossy/LossySearch.cpp
+  Lossy/Narrowing.cpp
+  Lossy/Ports.cpp
   Lossy/Predictions.cpp
   Lossy/Samples.cpp
   Model/Formats.cpp
@@ -31,6 +34,7 @@ add_crimp_library(CrimpDriver
   Model/Refusals.cpp
   PassPipelines.cpp
   Summary/FileParts.cpp
+  Summary/PayloadRows.cpp
   Summary/Summarize.cpp
   Summary/TFLiteRuntimes.cpp
   Transforms/DataToTosa.cpp
@@ -38,6 +42,6 @@ add_crimp_library(CrimpDriver
   LINK CrimpExecuTorchTransforms CrimpReport CrimpFormatCArray
        CrimpFormatExecuTorch CrimpFormatTFLite CrimpTFLiteTransforms
        CrimpFormatTosa CrimpFormatTvm CrimpTFLiteRequantize
-       CrimpTransforms
+       CrimpNarrow CrimpTransforms
 )
 target_include_directories(CrimpDriver PRIVATE .)

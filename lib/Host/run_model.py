@@ -1,7 +1,8 @@
-"""Runs a TFLite model on samples, for lib/Host/ModelRunner.cpp.
+"""Runs a model on samples, for lib/Host/ModelRunner.cpp.
 
 Standard input holds a line of JSON, the model, and then each sample's inputs.
 Standard output gets the runtime's name on a line, then each sample's tensors.
+ExecuTorch's tensors follow a line with their types.
 """
 
 # ruff: noqa: E402
@@ -17,10 +18,6 @@ from typing import Any
 
 Runner = Callable[[Callable[[Any], Any]], list[Any]]
 """Takes a function from an input's details to its value."""
-
-REMEDY = (
-    "install ai-edge-litert and tflite-micro, or name another Python in CRIMP_PYTHON"
-)
 
 
 def load_litert(model: bytes, request: dict[str, Any]) -> Runner:
@@ -65,6 +62,42 @@ def load_tflm(model: bytes, request: dict[str, Any]) -> Runner:
     return run
 
 
+def load_executorch(model: bytes, request: dict[str, Any]) -> Runner:
+    # Importing the quantized kernels registers them.
+    import executorch.kernels.quantized  # noqa: F401
+    import torch
+    from executorch.runtime import Runtime
+
+    program = Runtime.get().load_program(model)
+    method = program.load_method(request["method"])
+
+    def arrange(values: Any, order: list[int]) -> Any:
+        back = [order.index(axis) for axis in range(len(order))]
+        return torch.tensor(values).permute(order).contiguous().permute(back)
+
+    def run(read: Callable[[Any], Any]) -> list[Any]:
+        types = iter(request["input_types"])
+        inputs = [
+            arrange(read(next(types)), given) if isinstance(given, list) else given
+            for given in request["arguments"]
+        ]
+        outputs = [torch.as_tensor(x) for x in method.execute(inputs) if x is not None]
+        return [(x.float() if x.is_floating_point() else x).numpy() for x in outputs]
+
+    return run
+
+
+RUNTIMES = {
+    "LiteRT": (load_litert, "ai-edge-litert and tflite-micro"),
+    "TensorFlow Lite Micro": (load_tflm, "ai-edge-litert and tflite-micro"),
+    "ExecuTorch": (load_executorch, "executorch"),
+}
+
+
+def describe(tensor: Any) -> str:
+    return " ".join(map(str, (tensor.dtype.kind, tensor.itemsize, *tensor.shape)))
+
+
 def read_input(details: Any) -> Any:
     import numpy as np
 
@@ -80,16 +113,16 @@ def main() -> None:
 
     request = json.loads(sys.stdin.buffer.readline())
     model = sys.stdin.buffer.read(request["model_bytes"])
-    loaders = {"LiteRT": load_litert, "TensorFlow Lite Micro": load_tflm}
     causes = []
     remedy = []
     for name in request["runtimes"]:
+        load, packages = RUNTIMES[name]
         try:
-            run = loaders[name](model, request)
+            run = load(model, request)
             break
         except ImportError as error:
             causes.append(f"{name} is not installed for {sys.executable} ({error})")
-            remedy = [REMEDY]
+            remedy = [f"install {packages}, or name another Python in CRIMP_PYTHON"]
         except (RuntimeError, ValueError) as error:
             causes.append(f"{name} cannot load it ({' '.join(str(error).split())})")
     else:
@@ -97,8 +130,11 @@ def main() -> None:
 
     with results:
         results.write(f"{name}\n".encode())
-        for _ in range(request["samples"]):
-            for tensor in run(read_input):
+        for sample in range(request["samples"]):
+            tensors = run(read_input)
+            if name == "ExecuTorch" and sample == 0:
+                results.write(f"{','.join(map(describe, tensors))}\n".encode())
+            for tensor in tensors:
                 results.write(tensor.tobytes())
             results.flush()
 

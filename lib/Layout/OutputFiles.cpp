@@ -218,3 +218,10 @@ std::string crimp::getCanonicalPath(StringRef path) {
 bool crimp::isStandardOutput(StringRef path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
 }
+
+StringRef OutputFiles::findTemporary(StringRef path) const {
+  for (const Pending &file : pending)
+    if (getCanonicalPath(file.destination) == getCanonicalPath(path))
+      return file.temporary;
+  return "";
+}

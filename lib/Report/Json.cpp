@@ -35,7 +35,9 @@ static json::Value convertTensor(const TensorRow &row) {
                       {"stored_bytes", row.storedBytes},
                       {"slices", row.slices},
                       {"skipped", toValidUtf8(row.skipped)},
-                      {"approximate", row.isApproximate}};
+                      {"approximate", row.isApproximate},
+                      {"backend", toValidUtf8(row.backend)},
+                      {"operator", toValidUtf8(row.consumer)}};
 }
 
 static json::Value convertArena(const std::optional<ArenaSummary> &arena) {
@@ -108,6 +110,7 @@ json::Value crimp::toJSON(const Fidelity &fidelity) {
                       {"agreement", fidelity.agreement},
                       {"relative_error", toNumber(fidelity.relativeError)},
                       {"largest_error", toNumber(fidelity.largestError)},
+                      {"cosine", fidelity.cosine},
                       {"accuracy", std::move(accuracy)}};
 }
 
@@ -115,12 +118,25 @@ static json::Value convertPoint(const SweepPoint &point) {
   return json::Object{{"size", point.fileBytes}, {"fidelity", point.fidelity}};
 }
 
+static json::Value convertNarrowed(const NarrowedRow &row) {
+  return json::Object{{"name", toValidUtf8(row.name)},
+                      {"operator", toValidUtf8(row.consumer)},
+                      {"type", row.type},
+                      {"precision", row.precision},
+                      {"plain_bytes", row.plainBytes},
+                      {"stored_bytes", row.storedBytes},
+                      {"error", row.error}};
+}
+
 json::Value crimp::toJSON(const LossySummary &lossy) {
   return json::Object{{"changed_tensors", lossy.changedTensors},
                       {"lossless_size", lossy.losslessBytes},
                       {"calibration_samples", lossy.calibrationSamples},
                       {"fidelity", lossy.fidelity},
-                      {"sweep", toArray(lossy.sweep, convertPoint)}};
+                      {"sweep", toArray(lossy.sweep, convertPoint)},
+                      {"narrowed", toArray(lossy.narrowed, convertNarrowed)},
+                      {"on_noise", lossy.isOnNoise},
+                      {"not_run", toValidUtf8(lossy.whyNotRun)}};
 }
 
 static json::Value convertSaving(const ForgoneSaving &saving) {
@@ -152,6 +168,8 @@ json::Value crimp::toJSON(const CompressionSummary &run) {
       {"flash_change", run.after.fileBytes - run.before.fileBytes +
                            run.addedCodeBytes.value_or(0)},
       {"forgone", toArray(run.forgone, convertSaving)},
+      {"data_file",
+       run.dataFile ? json::Value(toValidUtf8(run.dataFile->path)) : nullptr},
       {"lossy", run.lossy}};
 }
 

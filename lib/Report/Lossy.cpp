@@ -6,6 +6,8 @@
 #include "crimp/Report/Report.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+
 using namespace crimp;
 using namespace llvm;
 
@@ -34,6 +36,7 @@ static void printMeasures(raw_ostream &os, const Fidelity &fidelity,
   table.addRow({"Output error, relative", formatError(fidelity.relativeError)});
   table.addRow(
       {"Output error, largest", formatMagnitude(fidelity.largestError)});
+  table.addRow({"Cosine similarity", formatv("{0:F5}", fidelity.cosine)});
   if (const auto &accuracy = fidelity.accuracy) {
     table.addRow({"Accuracy " + first.str(), formatAgreement(accuracy->first)});
     table.addRow(
@@ -79,8 +82,43 @@ static void printChanges(raw_ostream &os, const LossySummary &lossy) {
     os << "The effect on accuracy was not measured.\n";
 }
 
+/// One row for each precision of each operator.
+static void printNarrowed(raw_ostream &os, const LossySummary &lossy) {
+  std::map<std::pair<StringRef, StringRef>, std::pair<int64_t, NarrowedRow>>
+      groups;
+  for (const NarrowedRow &row : lossy.narrowed) {
+    auto &[count, total] = groups[{row.consumer, row.precision}];
+    ++count;
+    total.plainBytes += row.plainBytes;
+    total.storedBytes += row.storedBytes;
+    total.error = std::max(total.error, row.error);
+  }
+  Table table("llrrrr");
+  table.addRow(
+      {"Narrowed for", "To", "Tensors", "Before", "After", "Worst error"});
+  for (const auto &[key, group] : groups)
+    table.addRow({abbreviate(key.first, 24), key.second.str(),
+                  formatNumber(group.first),
+                  formatNumber(group.second.plainBytes),
+                  formatNumber(group.second.storedBytes),
+                  formatError(group.second.error)});
+  table.print(os);
+  os << '\n';
+  if (lossy.fidelity)
+    printMeasures(os, *lossy.fidelity,
+                  lossy.isOnNoise ? "made-up input" : "held-back input",
+                  "before", "after");
+  if (lossy.fidelity && lossy.isOnNoise)
+    os << "Give --calibration to measure it on real ones.\n";
+  if (!lossy.whyNotRun.empty())
+    printParagraph(os, "The result was not run beside the original: " +
+                           lossy.whyNotRun);
+}
+
 void crimp::printLossy(raw_ostream &os, const LossySummary &lossy) {
-  if (lossy.changedTensors)
+  if (!lossy.narrowed.empty())
+    printNarrowed(os, lossy);
+  else if (lossy.changedTensors)
     printChanges(os, lossy);
   else
     printParagraph(os, "The lossless result, of " +

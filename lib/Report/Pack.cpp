@@ -23,9 +23,6 @@ void crimp::printPack(raw_ostream &os, const PackSummary &run) {
   int64_t after = addFiles("out", run.outputs);
   table.addRow({"", "change", formatChange(after - before)});
   table.print(os);
-  if (!run.verified)
-    os << "\nOutputs this large are not read back. Check them with crimp "
-          "verify.\n";
 }
 
 json::Value crimp::toJSON(const PackSummary &run) {

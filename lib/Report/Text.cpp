@@ -186,6 +186,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
   for (const TensorRow &row : run.tensors)
     (row.codec == "none" && !row.isApproximate ? leftAlone : compressed)
         .push_back(&row);
+  // A narrowed model's tensors have a table of their own.
+  if (run.lossy && !run.lossy->narrowed.empty())
+    leftAlone.clear();
   if (!compressed.empty())
     printCompressed(os, compressed, run.sharedTableBytes, verbose);
   if (!leftAlone.empty())
@@ -193,8 +196,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
 
   Table totals("lrrrr");
   totals.addRow({"Bytes", "Before", "After", "Change"});
-  bool isIR = StringRef(run.after.format).starts_with("mlir");
-  addComparison(totals, isIR ? "File" : "Flash", run.before.fileBytes,
+  bool isForHost = StringRef(run.after.format).starts_with("mlir") ||
+                   run.after.format == "crimp";
+  addComparison(totals, isForHost ? "File" : "Flash", run.before.fileBytes,
                 run.after.fileBytes);
   if (run.addedCodeBytes) {
     totals.addRow(
@@ -229,6 +233,9 @@ void crimp::printCompression(raw_ostream &os, const CompressionSummary &run,
                             ? "The firmware must add to its op resolver: "
                             : "A selective build must add: ") +
                            join(added, ", "));
+  if (run.dataFile)
+    printParagraph(os, "Of those bytes, " + formatNumber(run.dataFile->bytes) +
+                           " are in " + run.dataFile->path + ".");
   if (!run.arraySymbol.empty())
     os << "\nThe C array " << run.arraySymbol << " takes "
        << formatNumber(run.after.fileBytes) << " bytes of flash.\n"
@@ -277,6 +284,29 @@ static void printLargestTensors(raw_ostream &os, const ModelSummary &model) {
   table.print(os);
 }
 
+static void printDelegated(raw_ostream &os, const ModelSummary &model) {
+  std::vector<const TensorRow *> rows;
+  for (const TensorRow &row : model.tensors)
+    if (!row.consumer.empty())
+      rows.push_back(&row);
+  if (rows.empty())
+    return;
+  stable_sort(rows, [](const TensorRow *a, const TensorRow *b) {
+    return a->plainBytes > b->plainBytes;
+  });
+  const size_t shown = countShown(rows.size());
+  Table table("rlllr");
+  table.addRow({"#", "Backend", "Operator", "Type", "Bytes"});
+  for (const TensorRow *row : ArrayRef(rows).take_front(shown))
+    table.addRow({formatIndex(*row), row->backend, row->consumer,
+                  abbreviate(row->type, 28), formatNumber(row->plainBytes)});
+  if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
+    table.addRow({"", formatCount(rest.count, "more tensor"), "", "",
+                  formatNumber(rest.plain)});
+  os << '\n';
+  table.print(os);
+}
+
 static void printRunningCosts(raw_ostream &os, const ModelSummary &model) {
   Table table("lr");
   const std::optional<ArenaSummary> &arena = model.arena;
@@ -310,6 +340,7 @@ void crimp::printInspection(raw_ostream &os, const ModelSummary &model) {
   printKinds(os, model);
   if (!model.tensors.empty())
     printLargestTensors(os, model);
+  printDelegated(os, model);
   printRunningCosts(os, model);
   printRuntimes(os, model);
   if (!model.registrations.empty())

@@ -101,6 +101,10 @@ struct Flags {
       "lossy",
       cl::desc("Change weights as far as the size or --min-agreement needs"),
       ours, cl::sub(compress), cl::sub(generate)};
+  cl::opt<std::string> precision{
+      "precision",
+      cl::desc("With --lossy: fp16, int8 or int4, for ExecuTorch and LiteRT"),
+      cl::value_desc("type"), ours, cl::sub(compress)};
   cl::opt<std::string> calibration{
       "calibration",
       cl::desc("Typical inputs, for --lossy to learn from and be measured on"),
@@ -124,8 +128,12 @@ struct Flags {
                               cl::desc("Their classes, to report accuracy"),
                               cl::value_desc("npy"), ours, cl::sub(verify)};
   cl::opt<unsigned> threads{
-      "threads", cl::desc("How many encode at once (default: one a core)"),
-      cl::value_desc("count"), ours, cl::sub(compress)};
+      "threads",
+      cl::desc("How many work at once (default: one a core)"),
+      cl::value_desc("count"),
+      ours,
+      cl::sub(compress),
+      cl::sub(decompress)};
   cl::opt<bool> verbose{
       "verbose",
       cl::desc("List every tensor or layer, and why any was skipped"), ours,
@@ -140,12 +148,20 @@ struct Flags {
                      cl::sub(pack),
                      cl::sub(generate)};
   cl::list<std::string> data{
-      "data", cl::desc("A file that holds the programs' external data"),
-      cl::value_desc("ptd"), ours, cl::sub(verify)};
+      "data",
+      cl::desc("A file that holds the programs' external data"),
+      cl::value_desc("ptd"),
+      ours,
+      cl::sub(verify),
+      cl::sub(compress)};
   cl::opt<std::string> externalData{
       "external-data",
       cl::desc("Move the programs' weights to this file; -o is then a folder"),
       cl::value_desc("ptd"), ours, cl::sub(pack)};
+  cl::opt<bool> replace{
+      "replace",
+      cl::desc("Drop the keys that the --external-data file has now"), ours,
+      cl::sub(pack)};
   cl::opt<std::string> segmentAlignment{
       "segment-alignment",
       cl::desc("Of each segment (default: as it was, or 128)"),

@@ -75,7 +75,9 @@ static StringRef findOverwrite(const Flags &flags, StringRef model) {
 static Expected<PackOptions> getPackOptions(const Flags &flags,
                                             std::vector<std::string> inputs) {
   PackOptions options{std::move(inputs), flags.output, flags.externalData, {},
-                      flags.keepNames,   nullptr};
+                      flags.keepNames,   nullptr,      flags.replace};
+  if (options.replace && options.externalData.empty())
+    return wrongUsage("--replace needs --external-data");
   if (!options.externalData.empty() &&
       (options.externalData == "-" || options.output == "-"))
     return wrongUsage("--external-data makes several files, so none can go to "
@@ -113,8 +115,14 @@ static StringRef findLossyFault(const Flags &flags) {
     return flags.generate
                ? "--calibration and --min-agreement need --lossy"
                : "--calibration, --min-agreement and --sweep need --lossy";
+  const bool namesPrecision = flags.precision.getNumOccurrences() != 0;
   if (!flags.lossy)
-    return "";
+    return namesPrecision || !flags.data.empty()
+               ? "--precision and --data need --lossy"
+               : "";
+  if ((namesPrecision || !flags.data.empty()) &&
+      (flags.sweep || !flags.codecs.empty()))
+    return "--precision and --data go with neither --sweep nor --codecs";
   if (!flags.spec.empty())
     return "--lossy chooses for itself, and cannot follow --spec";
   if (measures && flags.calibration.empty())
@@ -123,9 +131,10 @@ static StringRef findLossyFault(const Flags &flags) {
     return measures || !flags.maxFlash.empty()
                ? ""
                : "--lossy needs a goal: --max-flash or --min-agreement";
-  return measures || !flags.maxSize.empty()
+  return measures || namesPrecision || !flags.maxSize.empty()
              ? ""
-             : "--lossy needs a goal: --max-size, --min-agreement or --sweep";
+             : "--lossy needs a goal: --max-size, --min-agreement or --sweep; "
+               "or --precision";
 }
 
 static Expected<CompressOptions> getCompressOptions(const Flags &flags,
@@ -145,6 +154,14 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
   options.calibration = flags.calibration;
   options.sweep = flags.sweep;
   options.device = flags.device;
+  options.dataFiles = {flags.data.begin(), flags.data.end()};
+  for (Precision precision :
+       {Precision::Fp16, Precision::Int8, Precision::Int4})
+    if (flags.precision == stringifyPrecision(precision))
+      options.precision = precision;
+  if (flags.precision.getNumOccurrences() && !options.precision)
+    return wrongUsage("unknown precision '" + flags.precision +
+                      "'; expected fp16, int8 or int4");
   for (const std::string &kernel : flags.firmwareHas) {
     if (kernel != "decode" && kernel != "concatenation")
       return wrongUsage(
@@ -280,7 +297,8 @@ Expected<Invocation> crimp::getInvocation(const Flags &flags) {
                              invocation.inputs[1],
                              flags.samples,
                              flags.labels,
-                             {}};
+                             {},
+                             invocation.dataFiles};
   if (flags.compress) {
     Expected<CompressOptions> options =
         getCompressOptions(flags, invocation.inputs.front());

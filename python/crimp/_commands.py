@@ -101,27 +101,36 @@ def compress(
     calibration: Samples | None = None,
     min_agreement: float | None = None,
     sweep: bool = False,
+    precision: str | None = None,
+    data: StrPath | Sequence[StrPath] = (),
     html: StrPath | None = None,
     threads: int | None = None,
     verbose: bool = False,
 ) -> Result:
     """Makes a model smaller, and writes it to `output` if that is given.
 
-    Results stay exact unless `lossy` is true or `calibration` is given. Weights
-    then change as far as `max_size` or `min_agreement` needs. With
-    `lossy=False`, `calibration` is not used.
+    Results stay exact unless `lossy` is true, or `calibration` or `precision` is
+    given. Weights then change as far as `precision`, `max_size` or
+    `min_agreement` needs. With `lossy=False`, `calibration` is not used.
+
+    `data` names a program's data files. The result then has one too, so it needs
+    `output`.
     """
     if strip is not None and strip not in get_args(Strip):
         raise UsageError(f"unknown strip level {strip!r}; expected none, safe or all")
     if threads is not None and not 0 <= threads < 2**32:
         raise UsageError(f"threads={threads} is not a count")
+    if data and output is None:
+        raise UsageError("data makes two files, so it needs output")
     if lossy is None:
-        lossy = calibration is not None
+        lossy = calibration is not None or precision is not None
     with new_call() as call:
         path = call.output(output)
         report = call.run(
             "compress",
             call.model(model),
+            *(f"--data={path}" for path in call.models(data, "data")),
+            precision=precision,
             output=path,
             target=target,
             device=device,
@@ -165,6 +174,7 @@ def pack(
     delegate_alignment: Size | None = None,
     extract_delegate_segments: bool = False,
     keep_names: bool = False,
+    replace: bool = False,
 ) -> Result:
     """Deduplicates, prunes and aligns, and moves data between files.
 
@@ -186,6 +196,7 @@ def pack(
             delegate_alignment=_size(delegate_alignment),
             extract_delegate_segments=bool(extract_delegate_segments),
             keep_names=bool(keep_names),
+            replace=bool(replace),
         )
         if external_data is not None:
             path = report["outputs"][0]["path"]

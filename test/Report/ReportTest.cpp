@@ -167,7 +167,8 @@ TEST(Report, DiffMatchesTensorsByIndex) {
     "subgraph": 0, "index": 2, "name": "new", "a": null,
     "b": {"subgraph": 0, "index": 2, "name": "new", "type": "4xi8",
           "codec": "none", "plain_bytes": 4, "stored_bytes": 4, "slices": 1,
-          "skipped": "", "approximate": false}})");
+          "skipped": "", "approximate": false, "backend": "",
+          "operator": ""}})");
 }
 
 TEST(Report, ModelJSONKeepsItsFields) {
@@ -206,7 +207,7 @@ TEST(Report, CompressionJSONKeepsItsFields) {
     run.erase(key);
   expectJSON(std::move(run), R"json({
     "target": "tflm", "strip": "safe", "pipeline": "", "unchanged": false,
-    "shared_table_bytes": 100, "array": null, "lossy": null,
+    "shared_table_bytes": 100, "array": null, "lossy": null, "data_file": null,
     "added_code": 1800, "flash_change": -1200,
     "forgone": [{"flags": "--max-arena=4000", "size": 6000,
                  "flash_saved": 1000, "arena": 4000, "slowdown": 2.5}],
@@ -274,10 +275,11 @@ TEST(Report, LossySaysWhatItDidNotDo) {
 
 TEST(Report, FidelityNeverRoundsToPerfect) {
   Fidelity fidelity{"LiteRT", 10000, 0.9999, 1e-6, 2e-7, {{0.75, 0.5}}};
-  EXPECT_TRUE(says(capture(printFidelity, fidelity),
-                   "10,000 inputs with LiteRT: Top-1 agreement 99.9% "
-                   "Output error, relative <0.01% Output error, largest 2e-07 "
-                   "Accuracy of A 75.0% Accuracy of B 50.0%"));
+  EXPECT_TRUE(says(
+      capture(printFidelity, fidelity),
+      "10,000 inputs with LiteRT: Top-1 agreement 99.9% "
+      "Output error, relative <0.01% Output error, largest 2e-07 "
+      "Cosine similarity 1.00000 Accuracy of A 75.0% Accuracy of B 50.0%"));
 }
 
 TEST(Report, LossyJSONKeepsItsFields) {
@@ -289,12 +291,13 @@ TEST(Report, LossyJSONKeepsItsFields) {
             true);
   expectJSON(object["lossy"], R"({
     "changed_tensors": 1, "lossless_size": 9000, "calibration_samples": 160,
+    "narrowed": [], "not_run": "", "on_noise": false,
     "fidelity": {"runtime": "LiteRT", "samples": 40, "agreement": 0.875,
-                 "relative_error": 0.0625, "largest_error": 0.5,
+                 "relative_error": 0.0625, "largest_error": 0.5, "cosine": 1,
                  "accuracy": null},
     "sweep": [{"size": 5000, "fidelity": {
       "runtime": "LiteRT", "samples": 40, "agreement": 0.5,
-      "relative_error": null, "largest_error": null,
+      "relative_error": null, "largest_error": null, "cosine": 1,
       "accuracy": {"a": 1, "b": 0.5}}}]})");
 }
 

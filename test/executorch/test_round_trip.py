@@ -112,7 +112,11 @@ def test_a_legacy_file_loads_again(crimp, programs, assert_runs_like, command):
 
 @pytest.mark.parametrize(
     ("schema", "tables"),
-    [("program", "ProgramTables.fbs"), ("flat_tensor", "FlatTensorTables.fbs")],
+    [
+        ("program", "ProgramTables.fbs"),
+        ("flat_tensor", "FlatTensorTables.fbs"),
+        ("xnnpack", "XnnpackTables.fbs"),
+    ],
 )
 def test_field_tables_match_the_installed_schema(schema, tables):
     script = ROOT / "utils" / "derive_executorch_tables.py"

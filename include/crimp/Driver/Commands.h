@@ -8,6 +8,7 @@
 #ifndef CRIMP_DRIVER_COMMANDS_H
 #define CRIMP_DRIVER_COMMANDS_H
 
+#include "crimp/Codec/Precision.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Dialect/TFLite/Transforms/Passes.h"
 #include "crimp/Host/Progress.h"
@@ -47,6 +48,10 @@ struct CompressOptions {
   /// Kernels that cost no flash, since the firmware links them anyway.
   bool firmwareHasDecode = false;
   bool firmwareHasConcatenation = false;
+  /// With `lossy`: that of float weights, or with `maxSize` the narrowest.
+  std::optional<Precision> precision = std::nullopt;
+  /// Those of a program that is narrowed. The output then gets one too.
+  std::vector<std::string> dataFiles = {};
 };
 
 mlir::FailureOr<CompressionSummary> compress(mlir::MLIRContext &context,
@@ -65,6 +70,8 @@ struct PackOptions {
   bool keepNames = false;
   /// Gets an output's path, the bytes written so far, and its size.
   std::function<void(llvm::StringRef, uint64_t, uint64_t)> progress;
+  /// Drops the keys of an `externalData` that exists, which are otherwise kept.
+  bool replace = false;
 };
 
 mlir::FailureOr<PackSummary> pack(mlir::MLIRContext &context,
@@ -84,9 +91,10 @@ struct ComparisonOptions {
   /// Empty if there are none.
   std::string labels;
   Progress progress;
+  std::vector<std::string> dataFiles = {};
 };
 
-/// Runs two TFLite models on a real runtime.
+/// Runs two models on a real runtime.
 mlir::FailureOr<Fidelity> compareOnInputs(mlir::MLIRContext &context,
                                           const ComparisonOptions &options);
 

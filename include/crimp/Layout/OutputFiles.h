@@ -30,6 +30,8 @@ public:
   /// `path` may be "-", a device or /dev/fd/N, which is written at once.
   llvm::Error add(llvm::StringRef path,
                   llvm::function_ref<void(llvm::raw_ostream &)> write);
+  /// The file that `commit` will rename to `path`; empty if there is none.
+  llvm::StringRef findTemporary(llvm::StringRef path) const;
   llvm::Error commit();
 
   /// Adds and commits a single file.

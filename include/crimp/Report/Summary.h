@@ -50,6 +50,9 @@ struct TensorRow {
   std::string skipped;
   /// Whether `--lossy` changed its values.
   bool isApproximate = false;
+  /// Set where a delegate reads it: the delegate's name, and its operator.
+  std::string backend = {};
+  std::string consumer = {};
 };
 
 /// A block of the arena, live from step `first` to step `last` inclusive.
@@ -151,7 +154,7 @@ struct CompileSummary {
 
 /// How the outputs of two models compare, on a real runtime.
 struct Fidelity {
-  /// "LiteRT" or "TensorFlow Lite Micro".
+  /// "LiteRT", "TensorFlow Lite Micro" or "ExecuTorch".
   std::string runtime;
   int64_t samples = 0;
   /// The share of rows whose largest element is the same, in the worst output.
@@ -163,11 +166,28 @@ struct Fidelity {
   double largestError = 0;
   /// Of each model, where there are labels.
   std::optional<std::pair<double, double>> accuracy;
+  /// The mean over the samples, in the worst output.
+  double cosine = 1;
 };
 
 struct SweepPoint {
   int64_t fileBytes = 0;
   Fidelity fidelity;
+};
+
+/// An fp32 weight that a kernel could read in fewer bits.
+struct NarrowedRow {
+  std::string name;
+  std::string consumer;
+  /// Before narrowing.
+  std::string type;
+  /// "fp32", "fp16", "int8" or "int4".
+  std::string precision;
+  int64_t plainBytes = 0;
+  /// With its scales.
+  int64_t storedBytes = 0;
+  /// Relative: in the layer's results if it was calibrated, else in the weight.
+  double error = 0;
 };
 
 struct LossySummary {
@@ -180,6 +200,12 @@ struct LossySummary {
   std::optional<Fidelity> fidelity;
   /// From the largest file to the smallest; empty unless it was asked for.
   std::vector<SweepPoint> sweep;
+  /// Empty unless precisions were chosen.
+  std::vector<NarrowedRow> narrowed = {};
+  /// Whether `fidelity` is on noise, for lack of samples.
+  bool isOnNoise = false;
+  /// Why a narrowed file was not run; empty if it was.
+  std::string whyNotRun = {};
 };
 
 /// A saving that a limit keeps out of reach.
@@ -217,6 +243,8 @@ struct CompressionSummary {
   /// unless the target is TFLM.
   std::optional<int64_t> addedCodeBytes = std::nullopt;
   std::vector<ForgoneSaving> forgone = {};
+  /// The output's data file, whose bytes count in `after`.
+  std::optional<FileSize> dataFile = std::nullopt;
 };
 
 } // namespace crimp

@@ -168,9 +168,11 @@ struct Formula {
     if (auto known = names.find(value); known != names.end())
       return known->second;
     Operation *op = value.getDefiningOp();
-    if (!exponential && holdsIntegers(value, 32) &&
-        (exponential = functions.get(value)))
-      return names[value] = "e";
+    if (!exponential && holdsIntegers(value, 32)) {
+      exponential = functions.get(value);
+      if (exponential)
+        return names[value] = "e";
+    }
     if (!op || ++visits > kMostVisits)
       return "?";
     std::string line = op->getName().stripDialect().str();

@@ -63,13 +63,13 @@ Value TosaConverter::read(Value tensor) {
 bool TosaConverter::foldMovement(Operation *op) {
   Value result = op->getResult(0);
   std::vector<uint8_t> bytes;
+  ArrayRef<uint8_t> whole;
+  if (op->getNumOperands() != 0 &&
+      getBytes(result) <= getBytes(op->getOperand(0)))
+    whole = constants.getBytes(op->getOperand(0));
   if (ElementsAttr elements = getInlineElements(op))
     bytes = readElements(elements, result);
-  else if (op->getNumOperands() == 0 ||
-           getBytes(result) > getBytes(op->getOperand(0)))
-    return false;
-  else if (ArrayRef<uint8_t> whole = constants.getBytes(op->getOperand(0));
-           whole.empty())
+  else if (whole.empty())
     return false;
   else if (isa<tosa::ReshapeOp, tosa::IdentityOp>(op))
     bytes = whole;

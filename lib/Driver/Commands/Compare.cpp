@@ -1,5 +1,6 @@
 //===- Compare.cpp - Compare two models on a real runtime -----------------===//
 
+#include "Commands/DataInputs.h"
 #include "Kinds/ModelKind.h"
 #include "Lossy/Predictions.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
@@ -51,8 +52,8 @@ static bool haveSameInterface(func::FuncOp a, func::FuncOp b) {
 
 FailureOr<Fidelity> crimp::compareOnInputs(MLIRContext &context,
                                            const ComparisonOptions &options) {
-  FailureOr<Model> a = Model::read(context, options.a);
-  FailureOr<Model> b = Model::read(context, options.b);
+  FailureOr<Model> a = readWithData(context, options.a, options.dataFiles);
+  FailureOr<Model> b = readWithData(context, options.b, options.dataFiles);
   if (failed(a) || failed(b))
     return failure();
   FailureOr<Samples> samples = Samples::read(*a, options.inputs);
@@ -84,6 +85,10 @@ FailureOr<Fidelity> crimp::compareOnInputs(MLIRContext &context,
                                  options.progress);
   if (failed(first))
     return failure();
+  if (!first->hasShapesOf(*second))
+    return emitError(b->getLoc())
+           << "its outputs are not those of " << options.a;
+
   Fidelity fidelity = first->compare(*second);
   if (!options.labels.empty())
     fidelity.accuracy = {

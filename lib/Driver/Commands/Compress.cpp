@@ -1,11 +1,14 @@
 //===- Compress.cpp - The compress command --------------------------------===//
 
+#include "Commands/BlockFiles.h"
+#include "Commands/DataInputs.h"
+#include "Kinds/ModelKind.h"
 #include "Lossless/Remedies.h"
 #include "Lossless/RunSummary.h"
-#include "Lossy/LossySearch.h"
+#include "Lossy/Narrowing.h"
 #include "Model/Output.h"
+#include "crimp/Driver/Internal/Usage.h"
 #include "crimp/Format/CArray/CArray.h"
-#include "crimp/Report/Report.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -36,16 +39,50 @@ static int64_t findSmallestSize(const Model &input, CompressOptions options) {
              : lossless->getAfter().fileBytes;
 }
 
+static LogicalResult checkDataOutput(const Model &input,
+                                     const CompressOptions &options) {
+  const std::string path = getDataPathFor(options.output);
+  if (isStandardOutput(options.output) || CArray::forOutput(options.output))
+    return emitWrongUsage(input.getLoc())
+           << "--data makes two files, so -o must name a .pte";
+  for (const std::string &given : options.dataFiles)
+    if (getCanonicalPath(given) == getCanonicalPath(path))
+      return emitWrongUsage(input.getLoc())
+             << "the narrowed weights would replace " << given
+             << ", which other programs may share; give -o another name";
+  return success();
+}
+
+/// Adds a program and its data file, and makes `summary` count both.
+static LogicalResult addWithData(OutputFiles &files, const Model &whole,
+                                 CompressionSummary &summary) {
+  FailureOr<ProgramAndData> parts = splitData(whole, summary.after.path);
+  if (failed(parts))
+    return failure();
+  const auto &[program, data] = *parts;
+  summary.dataFile = FileSize{data.getPath().str(), data.size()};
+  const int64_t total = program.size() + data.size();
+  summary.after.parts.push_back(
+      {ByteKind::Structure, "data file", total - summary.after.fileBytes});
+  summary.after.fileBytes = total;
+  return success(
+      succeeded(addOutput(files, program.getPath(), program, whole)) &&
+      succeeded(addOutput(files, data.getPath(), data, whole)));
+}
+
 /// Verifies the result, and adds it and its spec to `files`.
 static LogicalResult addOutputs(OutputFiles &files, const Compressor &result,
-                                const CompressOptions &options) {
+                                const CompressOptions &options,
+                                CompressionSummary &summary) {
   const Model &input = result.getInput();
   const Attempt &best = result.getBest();
   if (!result.isUnchanged() &&
       failed(input.verifyAgainst(best.output, kResultDiffers)))
     return failure();
-  if (failed(addOutput(files, options.output, result.getOutput(), input,
-                       &result.getAfter())))
+  if (failed(options.dataFiles.empty()
+                 ? addOutput(files, options.output, result.getOutput(), input,
+                             &result.getAfter())
+                 : addWithData(files, result.getOutput(), summary)))
     return failure();
   if (options.emitSpec.empty())
     return success();
@@ -65,7 +102,6 @@ static FailureOr<CompressionSummary> finish(const Model &input,
                                             const CompressOptions &options,
                                             std::optional<LossySummary> lossy,
                                             const TensorSet &changed) {
-  MLIRContext &context = *input.getLoc().getContext();
   OutputFiles files;
   auto explainSize = [&](InFlightDiagnostic &error) {
     suggestRemedies(error, result, [&](const CompressOptions &looser) {
@@ -73,10 +109,11 @@ static FailureOr<CompressionSummary> finish(const Model &input,
     });
   };
   if (failed(result.getBudgets().check(result.getAfter(), input.getLoc(),
-                                       explainSize)) ||
-      failed(addOutputs(files, result, options)))
+                                       explainSize)))
     return failure();
   CompressionSummary summary = summarizeRun(result);
+  if (failed(addOutputs(files, result, options, summary)))
+    return failure();
   if (std::optional<CArray> array = CArray::forOutput(options.output)) {
     summary.arraySymbol = getArraySymbol(input, options.output);
     summary.arrayHeader = array->getHeaderPath();
@@ -85,12 +122,8 @@ static FailureOr<CompressionSummary> finish(const Model &input,
   for (TensorRow &row : summary.tensors)
     row.isApproximate = changed.count({row.subgraph, row.index}) != 0;
 
-  llvm::Error error = options.html.empty()
-                          ? llvm::Error::success()
-                          : files.add(options.html, [&](raw_ostream &os) {
-                              printHtml(os, summary);
-                            });
-  if (failed(emitIfError(context, error ? std::move(error) : files.commit())))
+  if (failed(commitWithPage(files, options.html, summary,
+                            *input.getLoc().getContext())))
     return failure();
   return summary;
 }
@@ -106,11 +139,16 @@ FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
     return emitError(
         UnknownLoc::get(&context),
         "agreement is measured on calibration inputs, but there are none");
-  FailureOr<Model> input = Model::read(context, options.input);
+  FailureOr<Model> input =
+      readWithData(context, options.input, options.dataFiles);
   if (failed(input))
     return failure();
+  if (input->getKind().getTraits().isData())
+    return compressToBlocks(*input, options);
   if (options.output.empty())
     options.output = getDefaultOutput(options.input, *input);
+  if (!options.dataFiles.empty() && failed(checkDataOutput(*input, options)))
+    return failure();
   FailureOr<Compressor> lossless = Compressor::run(*input, options);
   if (failed(lossless))
     return failure();
@@ -119,7 +157,10 @@ FailureOr<CompressionSummary> crimp::compress(MLIRContext &context,
 
   LossySummary summary;
   LossySearch search(*input, options, *lossless);
-  FailureOr<std::optional<LossySearch::Trial>> trial = search.run(summary);
+  FailureOr<std::optional<LossySearch::Trial>> trial =
+      narrowModel(*input, options, *lossless, summary);
+  if (succeeded(trial) && !*trial)
+    trial = search.run(summary);
   if (failed(trial))
     return failure();
   return *trial ? finish(*input, *(*trial)->compressor, options, summary,

@@ -2,15 +2,17 @@
 
 #include "Commands/DataInputs.h"
 
+#include "Kinds/ModelKind.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace crimp;
 
+static StringRef getStem(StringRef path) {
+  return path.drop_back(llvm::sys::path::extension(path).size());
+}
+
 bool crimp::haveSameStem(const Model &a, const Model &b) {
-  auto getStem = [](StringRef path) {
-    return path.drop_back(llvm::sys::path::extension(path).size());
-  };
   return getStem(a.getPath()) == getStem(b.getPath());
 }
 
@@ -55,4 +57,80 @@ FailureOr<et::KeyMap> crimp::selectKeys(ArrayRef<DataInput> inputs,
     }
   }
   return keys;
+}
+
+FailureOr<Model> crimp::readWithData(MLIRContext &context, StringRef path,
+                                     ArrayRef<std::string> dataPaths) {
+  FailureOr<Model> program = Model::read(context, path);
+  if (failed(program) || dataPaths.empty())
+    return program;
+  FailureOr<DataFiles> data = DataFiles::read(*program, dataPaths);
+  if (failed(data))
+    return failure();
+  // The file of another program, such as the one to compare with, is left out.
+  if (llvm::any_of(data->inputs, [&](const DataInput &input) {
+        return belongsTo(input, *program);
+      }))
+    llvm::erase_if(data->inputs, [&](const DataInput &input) {
+      return !belongsTo(input, *program) &&
+             llvm::sys::fs::exists(getStem(input.file->getPath()) + ".pte");
+    });
+  FailureOr<et::KeyMap> keys =
+      selectKeys(data->inputs, *program, /*needsAll=*/true);
+  if (failed(keys))
+    return failure();
+  OwningOpRef<ModuleOp> whole = program->getModule().clone();
+  et::dropUnreachableKeys(*whole, *keys);
+  if (llvm::Error error = et::foldData(*whole, *keys))
+    return emitError(program->getLoc(), toString(std::move(error)));
+  return program->rebuild(*whole, program->getPath());
+}
+
+FailureOr<DataFiles> DataFiles::read(const Model &program,
+                                     ArrayRef<std::string> paths) {
+  DataFiles data;
+  for (const std::string &path : paths) {
+    FailureOr<Model> read = Model::read(*program.getLoc().getContext(), path);
+    if (failed(read))
+      return failure();
+    const Model &file = data.files.emplace_back(std::move(*read));
+    if (!file.getKind().getTraits().isData() ||
+        !program.getKind().getTraits().takesDataFiles)
+      return emitError(file.getLoc(), "--data takes a data file, for comparing "
+                                      "two programs or narrowing one");
+    data.inputs.push_back({&file, getNamedData(file.getModule())});
+  }
+  return data;
+}
+
+std::string crimp::getDataPathFor(StringRef path) {
+  return (getStem(path) + ".ptd").str();
+}
+
+FailureOr<ProgramAndData> crimp::splitData(const Model &whole, StringRef path) {
+  OwningOpRef<ModuleOp> module = whole.getModule().clone();
+  et::SharedData shared;
+  shared.reserveKeys(*module);
+  if (llvm::Error error = shared.take(*module, {}))
+    return emitError(whole.getLoc(), toString(std::move(error)));
+  const std::string dataPath = getDataPathFor(path);
+  FailureOr<Image> image = Format::fromExtension(dataPath)->exportFile(
+      *createDataModule(whole.getLoc(), shared.data));
+  if (failed(image) || failed(runPipeline(*module, [](OpPassManager &pm) {
+        pm.addPass(createPruneBuffersPass());
+      })))
+    return failure();
+  FailureOr<Model> program = whole.rebuild(*module, path);
+  FailureOr<Model> data =
+      Model::reread(*module->getContext(), *image, dataPath);
+  if (failed(program) || failed(data))
+    return failure();
+
+  DataFile stored = getNamedData(data->getModule());
+  et::KeyMap keys;
+  for (const DataEntry &entry : stored.entries)
+    keys[entry.key] = &entry;
+  if (failed(whole.verifyAgainst(*program, kResultDiffers, {}, keys)))
+    return failure();
+  return ProgramAndData{std::move(*program), std::move(*data)};
 }

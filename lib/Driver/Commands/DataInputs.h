@@ -5,6 +5,8 @@
 
 #include "Model/Model.h"
 
+#include <list>
+
 namespace crimp {
 
 struct DataInput {
@@ -16,6 +18,15 @@ struct DataInput {
   const Model *namesake = nullptr;
 };
 
+/// The files that --data names.
+struct DataFiles {
+  static mlir::FailureOr<DataFiles> read(const Model &program,
+                                         llvm::ArrayRef<std::string> paths);
+
+  std::list<Model> files;
+  std::vector<DataInput> inputs;
+};
+
 bool haveSameStem(const Model &a, const Model &b);
 
 /// The keys that `program` sees. Where files disagree on one, it takes the file
@@ -23,6 +34,23 @@ bool haveSameStem(const Model &a, const Model &b);
 /// error if the program needs it or `needsAll` is set.
 mlir::FailureOr<et::KeyMap> selectKeys(llvm::ArrayRef<DataInput> inputs,
                                        const Model &program, bool needsAll);
+
+/// Reads a model. With `dataPaths` it must be a program, and the result holds
+/// the data that it needs of them.
+mlir::FailureOr<Model> readWithData(mlir::MLIRContext &context,
+                                    llvm::StringRef path,
+                                    llvm::ArrayRef<std::string> dataPaths);
+
+struct ProgramAndData {
+  Model program;
+  Model data;
+};
+
+/// The data file that goes with the program at `path`.
+std::string getDataPathFor(llvm::StringRef path);
+/// Moves the weights of `whole` to a data file, and checks the two.
+mlir::FailureOr<ProgramAndData> splitData(const Model &whole,
+                                          llvm::StringRef path);
 
 } // namespace crimp
 

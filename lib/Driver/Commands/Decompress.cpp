@@ -1,14 +1,26 @@
 //===- Decompress.cpp - Back to plain constants ---------------------------===//
 
+#include "Commands/BlockFiles.h"
 #include "Model/Output.h"
 #include "crimp/Driver/Commands.h"
+#include "crimp/Host/Input.h"
+#include "crimp/Runtime/BlockFile.h"
 
 using namespace mlir;
 using namespace crimp;
 
 LogicalResult crimp::decompress(MLIRContext &context, StringRef input,
                                 StringRef output) {
-  FailureOr<Model> model = Model::read(context, input);
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  if (failed(emitIfError(context, readInput(input).moveInto(bytes))))
+    return failure();
+  if (runtime::BlockFile::hasMagic(
+          {bytes->getBuffer().bytes_begin(), bytes->getBufferSize()}))
+    return decompressBlockFile(context, *bytes, output);
+  FailureOr<ModelFile> file = ModelFile::take(context, std::move(bytes));
+  if (failed(file))
+    return failure();
+  FailureOr<Model> model = Model::import(context, std::move(*file));
   if (failed(model))
     return failure();
   OwningOpRef<ModuleOp> plain = model->decompress();

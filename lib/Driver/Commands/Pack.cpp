@@ -6,6 +6,7 @@
 #include "crimp/Format/CArray/CArray.h"
 #include "crimp/Format/Tvm/TvmFile.h"
 #include "crimp/Format/Weights/Convert.h"
+#include "crimp/Host/Input.h"
 #include "crimp/Runtime/Runtime.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -16,10 +17,6 @@
 using namespace mlir;
 using namespace crimp;
 namespace path = llvm::sys::path;
-
-/// Predictions up to this size are read back and compared. That takes a copy in
-/// memory, which larger ones are streamed to avoid.
-constexpr uint64_t kLargestVerified = uint64_t{64} << 20;
 
 namespace {
 struct Output {
@@ -42,7 +39,6 @@ public:
   LogicalResult read();
   LogicalResult link();
   LogicalResult layOut();
-  LogicalResult verify();
   FailureOr<PackSummary> write();
 
 private:
@@ -59,13 +55,18 @@ private:
   LogicalResult foldProgram();
   LogicalResult packModelOrWeights();
   LogicalResult mergeData();
+  FailureOr<DataFile> keepOldKeys(et::SharedData &shared, StringRef path);
+  void reportKeptKeys(const DataFile &old);
   LogicalResult shareData();
+  LogicalResult verify(const OutputFiles &written);
   LogicalResult verifyData(const Output &output, const Model &result,
                            DataFile &data);
 
   MLIRContext &context;
   const PackOptions &options;
   std::deque<Model> files;
+  /// The data file that is written over, unless it is an input.
+  std::optional<Model> replaced;
   SmallVector<const Model *> programs;
   std::vector<DataInput> dataInputs;
   std::deque<Output> outputs;
@@ -193,6 +194,54 @@ LogicalResult Packer::mergeData() {
   return failed(merged) ? failure() : addData(*merged, options.output);
 }
 
+/// Adds the keys of the file that is at `path` now, and returns them.
+FailureOr<DataFile> Packer::keepOldKeys(et::SharedData &shared,
+                                        StringRef path) {
+  if (!llvm::sys::fs::is_regular_file(path))
+    return DataFile();
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  if (failed(emitIfError(context, readInput(path).moveInto(bytes))))
+    return failure();
+  if (const Format *format = Format::fromContents(bytes->getBuffer());
+      !format || !getTraits(*format).isData())
+    return DataFile();
+  replaced = Model::import(context, {std::move(bytes)});
+  if (!replaced)
+    return refuse()
+           << path
+           << ": its keys cannot be kept; give --replace to overwrite it";
+  DataFile old = getNamedData(replaced->getModule());
+  for (DataEntry entry : old.entries) {
+    entry.alignment = std::lcm(entry.alignment, old.segmentAlignment);
+    if (llvm::Error error = shared.addKey(entry))
+      return emitError(replaced->getLoc())
+             << toString(std::move(error))
+             << "; give --replace to drop this file's keys";
+  }
+  return old;
+}
+
+void Packer::reportKeptKeys(const DataFile &old) {
+  llvm::StringSet<> wanted;
+  for (const Output &output : outputs) {
+    for (const auto &key : et::getExternalKeys(*output.module))
+      wanted.insert(key.first());
+    for (const DataEntry &entry :
+         getNamedData(output.source->getModule()).entries)
+      wanted.insert(entry.key);
+  }
+  for (const DataInput &input : dataInputs)
+    for (const DataEntry &entry : input.data.entries)
+      wanted.insert(entry.key);
+  if (size_t kept = llvm::count_if(old.entries, [&](const DataEntry &entry) {
+        return !wanted.contains(entry.key);
+      }))
+    emitWarning(replaced->getLoc())
+        << kept
+        << " of its keys are kept though no input needs them, since another "
+           "program may; --replace drops them";
+}
+
 LogicalResult Packer::shareData() {
   bool isFile =
       programs.size() == 1 &&
@@ -236,18 +285,33 @@ LogicalResult Packer::shareData() {
   std::string dataPath = path::has_parent_path(options.externalData)
                              ? options.externalData
                              : inFolder(options.externalData);
+  bool isInput = false;
   for (const DataInput &input : dataInputs) {
     bool isReplaced =
+        !options.replace &&
         getCanonicalPath(input.file->getPath()) == getCanonicalPath(dataPath);
+    isInput |= isReplaced;
     for (const DataEntry &entry : input.data.entries)
       if ((isReplaced || !usedByTensors.contains(&entry)) &&
           failed(emitIn(*input.file, shared.addKey(entry))))
         return failure();
   }
+  FailureOr<DataFile> old = DataFile();
+  if (!isInput && !options.replace)
+    old = keepOldKeys(shared, dataPath);
+  if (failed(old))
+    return failure();
   for (Output &output : outputs)
     if (failed(
             emitIn(*output.source, shared.take(*output.module, output.keys))))
       return failure();
+  if (!old->entries.empty())
+    reportKeptKeys(*old);
+  if (const Format *format = Format::fromExtension(dataPath);
+      format && getTraits(*format).isData() && format->name != "ptd")
+    emitWarning(FileLineColLoc::get(&context, dataPath, 0, 0))
+        << "ExecuTorch loads data only from a .ptd; convert this file with "
+           "crimp pack before the program runs";
   return addData(shared.data, dataPath);
 }
 
@@ -302,20 +366,17 @@ LogicalResult Packer::verifyData(const Output &output, const Model &result,
   return success();
 }
 
-LogicalResult Packer::verify() {
-  uint64_t total = 0;
-  for (const Output &output : outputs)
-    total += output.image.size();
-  summary.verified = total <= kLargestVerified;
-  if (!summary.verified)
-    return success();
-
+LogicalResult Packer::verify(const OutputFiles &written) {
+  summary.verified = true;
   // The data file comes last, and the programs need its keys.
   std::deque<Model> results;
   DataFile data;
   et::KeyMap keys;
   for (Output &output : llvm::reverse(outputs)) {
-    FailureOr<Model> result = Model::reread(context, output.image, output.path);
+    StringRef temporary = written.findTemporary(output.path);
+    FailureOr<Model> result =
+        temporary.empty() ? Model::reread(context, output.image, output.path)
+                          : Model::readBack(context, temporary, output.path);
     if (failed(result))
       return failure();
     const Model &model = results.emplace_back(std::move(*result));
@@ -337,7 +398,16 @@ FailureOr<PackSummary> Packer::write() {
   for (const Model &file : files)
     summary.inputs.push_back({file.getPath().str(), file.size()});
 
+  // A plain file is checked as it was written, which takes no copy. A stream
+  // cannot be taken back, so it is checked first.
+  const bool checksFiles = llvm::all_of(outputs, [](const Output &output) {
+    return !isStandardOutput(output.path) && !CArray::forOutput(output.path) &&
+           (!llvm::sys::fs::exists(output.path) ||
+            llvm::sys::fs::is_regular_file(output.path));
+  });
   OutputFiles pending;
+  if (!checksFiles && failed(verify(pending)))
+    return failure();
   if (!options.externalData.empty())
     pending.addFolder(path::parent_path(outputs.front().path));
   for (const Output &output : outputs) {
@@ -354,7 +424,8 @@ FailureOr<PackSummary> Packer::write() {
                          progress)))
       return failure();
   }
-  if (failed(emitIfError(context, pending.commit())))
+  if ((checksFiles && failed(verify(pending))) ||
+      failed(emitIfError(context, pending.commit())))
     return failure();
   return summary;
 }
@@ -362,8 +433,7 @@ FailureOr<PackSummary> Packer::write() {
 FailureOr<PackSummary> crimp::pack(MLIRContext &context,
                                    const PackOptions &options) {
   Packer packer(context, options);
-  if (failed(packer.read()) || failed(packer.link()) ||
-      failed(packer.layOut()) || failed(packer.verify()))
+  if (failed(packer.read()) || failed(packer.link()) || failed(packer.layOut()))
     return failure();
   return packer.write();
 }

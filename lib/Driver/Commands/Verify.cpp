@@ -2,16 +2,18 @@
 
 #include "crimp/Driver/Commands.h"
 
+#include "Commands/BlockFiles.h"
 #include "Commands/DataInputs.h"
 #include "Kinds/ModelKind.h"
-
-#include <deque>
 
 using namespace mlir;
 using namespace crimp;
 
 LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
                             ArrayRef<std::string> dataFiles) {
+  if (isBlockFile(a) || isBlockFile(b))
+    return verifyBlockFile(context, isBlockFile(a) ? a : b,
+                           isBlockFile(a) ? b : a);
   FailureOr<Model> first = Model::read(context, a);
   if (failed(first))
     return failure();
@@ -25,23 +27,13 @@ LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
       if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
         return emitError(model->getLoc(), toString(std::move(error)));
 
-  std::deque<Model> files;
-  std::vector<DataInput> data;
-  for (const std::string &path : dataFiles) {
-    FailureOr<Model> file = Model::read(context, path);
-    if (failed(file))
-      return failure();
-    if (!file->getKind().getTraits().isData() ||
-        !first->getKind().getTraits().takesDataFiles)
-      return emitError(file->getLoc(),
-                       "--data takes a data file, for comparing two programs");
-    files.push_back(std::move(*file));
-    data.push_back({&files.back(), getNamedData(files.back().getModule())});
-  }
+  FailureOr<DataFiles> data = DataFiles::read(*first, dataFiles);
+  if (failed(data))
+    return failure();
   FailureOr<et::KeyMap> firstKeys =
-      selectKeys(data, *first, /*needsAll=*/false);
+      selectKeys(data->inputs, *first, /*needsAll=*/false);
   FailureOr<et::KeyMap> secondKeys =
-      selectKeys(data, *second, /*needsAll=*/false);
+      selectKeys(data->inputs, *second, /*needsAll=*/false);
   if (failed(firstKeys) || failed(secondKeys))
     return failure();
   return first->verifyAgainst(*second, "differs from " + b, *firstKeys,

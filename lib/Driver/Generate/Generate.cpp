@@ -98,9 +98,10 @@ LogicalResult Generator::planFor(const Model &model) {
 }
 
 /// The search counts the bytes of a compressed file. Those fall nearly as the
-/// flash does, so it is asked for less by what is over, until nothing is.
+/// flash does, so it is asked for less by what is over, until nothing is. If
+/// that leaves much to spare, it is once asked for more.
 LogicalResult Generator::approximate() {
-  constexpr int mostTrials = 6;
+  constexpr int mostTrials = 8;
   CompressOptions terms;
   terms.target = "tflm-reference";
   terms.codecs = {"huffman"};
@@ -115,8 +116,11 @@ LogicalResult Generator::approximate() {
     return failure();
 
   int64_t fileBytes = lossless->getAfter().fileBytes;
+  std::optional<int64_t> knownToFit;
   for (int trial = 1; trial <= mostTrials; ++trial) {
-    if (options.maxFlash && !getFitter().fits(best))
+    if (knownToFit && trial == mostTrials)
+      terms.maxSize = knownToFit;
+    else if (options.maxFlash && !getFitter().fits(best))
       terms.maxSize = std::max<int64_t>(
           fileBytes - (getFitter().getExcessFlash(best) * (trial + 3) / 4) - 16,
           0);
@@ -124,6 +128,11 @@ LogicalResult Generator::approximate() {
     LossySummary losses;
     LossySearch search(input, terms, *lossless);
     FailureOr<std::optional<LossySearch::Trial>> found = search.run(losses);
+    if (succeeded(found) && !*found && knownToFit &&
+        terms.maxSize != knownToFit) {
+      terms.maxSize = knownToFit;
+      continue;
+    }
     if (failed(found) || !*found)
       return found;
     losses.losslessBytes = lossy->losslessBytes;
@@ -141,6 +150,20 @@ LogicalResult Generator::approximate() {
       const LogicalResult result = planFor(input);
       approximation.reset();
       return result;
+    }
+    if (options.maxFlash && !knownToFit && trial < mostTrials - 2 &&
+        getFitter().fits(best) && fileBytes <= terms.maxSize) {
+      // The goal may spend flash on speed, which is not worth any loss.
+      Fitter smallest(*layers, options, layer::Goal::Size);
+      FailureOr<Plan> least = smallest.run();
+      if (failed(least))
+        return failure();
+      if (int64_t spare = -smallest.getExcessFlash(*least);
+          spare > *options.maxFlash / 50) {
+        knownToFit = terms.maxSize;
+        terms.maxSize = fileBytes + (spare * 19 / 20);
+        continue;
+      }
     }
     // One over its size is the coarsest that there is, and has not been judged.
     if (fileBytes > terms.maxSize.value_or(INT64_MAX) && getFitter().fits(best))

@@ -1,6 +1,7 @@
 //===- ExecuTorchKind.cpp - The commands on programs ----------------------===//
 
 #include "Kinds/ModelKind.h"
+#include "Summary/PayloadRows.h"
 #include "Summary/Summarize.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/Internal/Origins.h"
@@ -45,37 +46,6 @@ static std::vector<TensorRow> listConstants(const Model &model) {
   return rows;
 }
 
-/// Keys and blobs belong to no method, so they count as one more.
-static void addPayloadRows(ModuleOp module, std::vector<TensorRow> &rows) {
-  BufferTable buffers(module);
-  DenseSet<Operation *> counted;
-  int64_t subgraph = llvm::range_size(module.getOps<func::FuncOp>());
-  int64_t index = 0;
-  bool isProgram = et::getProgram(module) != nullptr;
-  auto add = [&](StringRef name, Attribute symbol, RankedTensorType type) {
-    BufferOp buffer = buffers.lookup(symbol);
-    TensorRow &row = rows.emplace_back();
-    row.subgraph = subgraph;
-    row.index = index++;
-    row.name = name;
-    row.type = type ? formatType(type) : "bytes";
-    row.plainBytes = int64_t(buffer.getSize());
-    row.storedBytes = counted.insert(buffer).second ? row.plainBytes : 0;
-    if (isProgram)
-      row.skipped = "a delegate loads it, out of a decode's reach; equal "
-                    "copies are stored once";
-  };
-  for (NamedDataOp key : module.getOps<NamedDataOp>())
-    add(key.getKey(), key.getBufferAttr(),
-        key.getLayout()
-            ? et::getTensorType(module.getContext(), key.getLayoutAttr())
-            : nullptr);
-  for (auto method : module.getOps<func::FuncOp>())
-    for (Fields delegate : et::getFields(method).getTables("delegates"))
-      add(delegate.getString("id"),
-          delegate.getTable("processed").get("buffer"), nullptr);
-}
-
 static void summarizeExecuTorch(const Model &model, ModelSummary &summary) {
   ModuleOp module = model.getModule();
   summary.slowdown.reset();
@@ -117,6 +87,7 @@ struct ExecuTorchKind : ModelKind {
     traits.title = "ExecuTorch";
     traits.loads = Loads::Program;
     traits.takesDataFiles = true;
+    traits.runsOnSamples = true;
     return traits;
   }
 
@@ -157,6 +128,11 @@ struct ExecuTorchKind : ModelKind {
   }
   llvm::Error checkEquivalent(ModuleOp a, ModuleOp b) const override {
     return et::checkEquivalent(a, b);
+  }
+
+  std::unique_ptr<Narrower> createNarrower(ModuleOp plain,
+                                           const TargetInfo &) const override {
+    return createProgramNarrower(plain);
   }
 
   void summarize(const Model &model, const Setting &,

@@ -13,6 +13,7 @@
 #include "crimp/Dialect/Crimp/Transforms/Approximation.h"
 #include "crimp/Driver/Commands.h"
 #include "crimp/Driver/PassPipelines.h"
+#include "crimp/Narrow/Internal/Narrower.h"
 
 namespace crimp {
 
@@ -91,6 +92,13 @@ public:
       const Model &model, mlir::ModuleOp plain, const Samples *calibration,
       const Progress &progress) const {
     return mlir::success();
+  }
+
+  /// Null unless the kernels of `target` can read narrow weights. `plain` is in
+  /// its plain form.
+  virtual std::unique_ptr<Narrower>
+  createNarrower(mlir::ModuleOp plain, const TargetInfo &target) const {
+    return nullptr;
   }
 
   /// The constants of `module` under keys, with each function's list of them

@@ -49,9 +49,11 @@ struct TFLiteKind : ModelKind {
   }
 
   /// A spec asks for DECODE; a model that has one, or a device, is meant for
-  /// TFLM.
+  /// TFLM. Only LiteRT has the kernels for a precision.
   const TargetInfo *guessTarget(const Model &model,
                                 const CompressOptions &options) const override {
+    if (options.precision)
+      return &getDefaultTarget(Engine::LiteRt);
     bool isMicro = !options.device.empty() ||
                    loadsOnSomeTflm(model.getModule()) ||
                    hasDecodes(model.getModule()) ||
@@ -149,6 +151,12 @@ struct TFLiteKind : ModelKind {
                           ? tfl::createRequantizer(plain, sample, progress)
                           : tfl::createRequantizer(plain));
     return success(methods.back() != nullptr);
+  }
+
+  std::unique_ptr<Narrower>
+  createNarrower(ModuleOp plain, const TargetInfo &target) const override {
+    return target.engine == Engine::LiteRt ? createLiteRtNarrower(plain)
+                                           : nullptr;
   }
 
   void summarize(const Model &model, const Setting &setting,

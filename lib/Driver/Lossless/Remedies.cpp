@@ -3,6 +3,7 @@
 #include "Lossless/Remedies.h"
 
 #include "Kinds/ModelKind.h"
+#include "Summary/PayloadRows.h"
 #include "crimp/Dialect/Crimp/Internal/SkipReasons.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -60,6 +61,15 @@ void crimp::suggestRemedies(
   if (remedies.size() > 1)
     suggest(llvm::join(llvm::make_first_range(remedies), ", "),
             sizeWith(remedies), smallest);
+  int64_t delegated = 0;
+  for (const TensorRow &row : result.getAfter().tensors)
+    if (StringRef(row.skipped).starts_with(kSkippedForDelegate))
+      delegated += row.storedBytes;
+  if (delegated != 0)
+    error.attachNote(UnknownLoc::get(context))
+        << delegated
+        << " bytes belong to delegates, where no decode can reach; --lossy "
+           "narrows only the float weights of XNNPACK's";
   if (smallest > options.maxSize && !options.lossy)
     error.attachNote(UnknownLoc::get(context))
         << "no flag gets there without loss; the model needs fewer weights or "

@@ -33,22 +33,14 @@ LogicalResult LossySearch::readSamples() {
                      << kFewestSamples
                      << ", accuracy suffers, and about 200 are best";
 
-  // They are spread out, since files are often sorted by class.
-  const int64_t period = std::clamp<int64_t>(count, 2, 5);
-  auto isHeldBack = [&](int64_t sample) {
-    return sample % period == period - 1;
-  };
   int64_t sampleBytes = 1;
   for (Value tensor : getTensors(getMainGraph(input)))
     if (!isa_and_present<ConstantOp, DecodeOp>(tensor.getDefiningOp()))
       sampleBytes += getByteSize(tensor.getType()).value_or(0);
-  Samples rest =
-      all->select([&](int64_t sample) { return !isHeldBack(sample); });
-  const int64_t room = std::max<int64_t>(kMostActivationBytes / sampleBytes, 1);
-  calibration = rest.select(
-      [&](int64_t sample) { return (sample * room) % rest.size() < room; });
+  auto [rest, others] = all->holdSomeBack();
+  calibration = rest.selectAtMost(kMostActivationBytes / sampleBytes);
   if (count >= 2)
-    heldBack = all->select(isHeldBack);
+    heldBack = std::move(others);
   return success();
 }
 

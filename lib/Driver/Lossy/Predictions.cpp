@@ -17,19 +17,24 @@ FailureOr<Predictions> Predictions::compute(const Model &model,
   Predictions outputs;
   outputs.runtime = result->runtime;
   outputs.sampleCount = samples.size();
-  for (auto [tensor, array] : llvm::zip_equal(
-           getMainGraph(model).front().getTerminator()->getOperands(),
-           result->tensors)) {
+  // A program's outputs are not among its IR's values, and are never scaled.
+  ValueRange returned =
+      getMainGraph(model).front().getTerminator()->getOperands();
+  for (auto [index, array] : llvm::enumerate(result->tensors)) {
     Scores &scores = outputs.scores.emplace_back();
     // The classes are the last axis that is not 1, as in 1x10x1x1.
     for (int64_t size : ArrayRef(array.type.shape).drop_front())
       if (size > 1)
         scores.classCount = size;
-    auto [scale, zeroPoint] = tfl::getScaleAndZeroPoint(tensor);
+    auto [scale, zeroPoint] = returned.empty()
+                                  ? std::pair<float, int64_t>(1, 0)
+                                  : tfl::getScaleAndZeroPoint(returned[index]);
     for (size_t i = 0, count = array.type.getElementCount(); i < count; ++i)
       scores.values.push_back(scale *
                               float(array.getNumber(i) - double(zeroPoint)));
   }
+  if (outputs.scores.empty())
+    return emitError(model.getLoc(), "it has no outputs to compare");
   return outputs;
 }
 
@@ -67,6 +72,30 @@ double crimp::getShareEqual(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
                          double(a.size());
 }
 
+bool Predictions::hasShapesOf(const Predictions &other) const {
+  return llvm::equal(scores, other.scores,
+                     [](const Scores &a, const Scores &b) {
+                       return a.values.size() == b.values.size() &&
+                              a.classCount == b.classCount;
+                     });
+}
+
+/// It leaves out the places where `a` is not finite, as a mask makes them.
+static double getCosine(ArrayRef<float> a, ArrayRef<float> b) {
+  double product = 0;
+  double first = 0;
+  double second = 0;
+  for (auto [x, y] : llvm::zip_equal(a, b)) {
+    if (!std::isfinite(x))
+      continue;
+    product += double(x) * y;
+    first += double(x) * x;
+    second += double(y) * y;
+  }
+  double cosine = product / std::sqrt(first * second);
+  return std::isfinite(cosine) ? cosine : double(first == second);
+}
+
 Fidelity Predictions::compare(const Predictions &other) const {
   Fidelity fidelity;
   fidelity.runtime = runtime;
@@ -76,6 +105,12 @@ Fidelity Predictions::compare(const Predictions &other) const {
   for (auto [mine, theirs] : llvm::zip_equal(scores, other.scores)) {
     fidelity.agreement = std::min(
         fidelity.agreement, getShareEqual(mine.choose(), theirs.choose(mine)));
+    const size_t size = mine.values.size() / sampleCount;
+    double cosines = 0;
+    for (int64_t sample = 0; sample < sampleCount; ++sample)
+      cosines += getCosine(ArrayRef(mine.values).slice(sample * size, size),
+                           ArrayRef(theirs.values).slice(sample * size, size));
+    fidelity.cosine = std::min(fidelity.cosine, cosines / double(sampleCount));
     for (auto [a, b] : llvm::zip_equal(mine.values, theirs.values)) {
       if (!std::isfinite(a) && (a == b || (std::isnan(a) && std::isnan(b))))
         continue;

@@ -19,6 +19,7 @@ public:
   /// Kernels round differently, so `other` must come from the same runtime. It
   /// must also have the same shapes.
   Fidelity compare(const Predictions &other) const;
+  bool hasShapesOf(const Predictions &other) const;
   bool isFromTflm() const { return runtime == kTflm; }
   /// Whether some output chooses alike for every sample, so that a model which
   /// ignored its input would agree.

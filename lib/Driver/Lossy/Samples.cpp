@@ -3,57 +3,21 @@
 #include "Lossy/Samples.h"
 
 #include "Kinds/ModelKind.h"
-#include "crimp/Dialect/TFLite/IR/TFLite.h"
+#include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <random>
 
 using namespace mlir;
 using namespace crimp;
 using llvm::createStringError;
 
-func::FuncOp crimp::getMainGraph(const Model &model) {
-  auto functions = model.getModule().getOps<func::FuncOp>();
-  return functions.empty() ? nullptr : *functions.begin();
-}
-
-/// Nothing unless NumPy has a type for `tensor`.
-static std::optional<ArrayType> getArrayType(Value tensor) {
-  auto type = dyn_cast<RankedTensorType>(tensor.getType());
-  Type element = type ? type.getElementType() : nullptr;
-  if (!type || !getByteSize(type) || !element.isIntOrFloat() ||
-      element.isBF16() ||
-      !llvm::is_contained({1, 8, 16, 32, 64}, type.getElementTypeBitWidth()))
-    return std::nullopt;
-  char kind = element.isUnsignedInteger() ? 'u' : 'i';
-  if (element.isFloat() || element.isInteger(1))
-    kind = element.isFloat() ? 'f' : 'b';
-  return ArrayType{kind, llvm::divideCeil(type.getElementTypeBitWidth(), 8),
-                   llvm::to_vector<4>(type.getShape())};
-}
-
-/// The names that `input` may have in a .npz file: those of its signatures
-/// first, then its own, then NumPy's for its position.
-static SmallVector<std::string> getNames(const Model &model,
-                                         BlockArgument input) {
-  SmallVector<std::string> names;
-  RecordAttr record = getRecord(input);
-  for (Fields signature : tfl::getFields(tfl::getModel(model.getModule()))
-                              .getTables("signature_defs"))
-    for (Fields entry : signature.getTables("inputs"))
-      if (signature.getInt("subgraph_index") == 0 &&
-          entry.getInt("tensor_index") == record.getIndex())
-        names.push_back(entry.getString("name").str());
-  if (record.getName() && !record.getName().empty())
-    names.push_back(record.getName().str());
-  names.push_back("arr_" + std::to_string(input.getArgNumber()));
-  return names;
-}
-
 /// Gives real numbers the type of `input`, and counts those beyond its range.
 static llvm::Expected<std::vector<uint8_t>> convert(const Array &array,
-                                                    Value input,
+                                                    const InputPort &input,
                                                     const ArrayType &type,
                                                     size_t &clipped) {
-  auto [scale, zeroPoint] = tfl::getScaleAndZeroPoint(input);
+  auto [scale, zeroPoint] = input.quantization.value_or(std::pair(1.0F, 0));
   const unsigned bits = 8 * type.elementSize;
   const auto lowest = double(type.kind == 'u' ? 0 : llvm::minIntN(bits));
   const double highest = lowest + double(llvm::maxUIntN(bits));
@@ -72,20 +36,32 @@ static llvm::Expected<std::vector<uint8_t>> convert(const Array &array,
   return bytes;
 }
 
-static llvm::Expected<Array> fit(Array array, Value input, StringRef name,
+/// The shape of each sample in `array`, if that is within `bound`.
+static SmallVector<int64_t, 4> getDynamicShape(ArrayRef<int64_t> array,
+                                               ArrayRef<int64_t> bound) {
+  SmallVector<int64_t, 4> shape(array.drop_front(array.size() > bound.size()));
+  if (array.size() == bound.size() && !bound.empty())
+    shape.front() = 1;
+  bool fits = llvm::equal(shape, bound, std::less_equal<>());
+  return fits ? shape : llvm::to_vector<4>(bound);
+}
+
+static llvm::Expected<Array> fit(Array array, const InputPort &input,
                                  Location loc) {
-  std::optional<ArrayType> type = getArrayType(input);
+  StringRef name = input.names.front();
+  std::optional<ArrayType> type = input.type;
   if (!type)
     return createStringError("the input \"" + name +
                              "\" has a type that NumPy lacks");
+  if (input.isDynamic)
+    type->shape = getDynamicShape(array.type.shape, type->shape);
   std::optional<int64_t> count = array.type.countSamples(*type);
   if (!type->shape.empty() && type->shape.front() == 1 &&
       ArrayRef(type->shape).drop_front() == ArrayRef(array.type.shape))
     count = 1;
-  bool takesReals =
-      type->kind == 'f'
-          ? type->elementSize == 4
-          : type->elementSize <= 4 && tfl::getQuantization(input).has("scale");
+  bool takesReals = type->kind == 'f'
+                        ? type->elementSize == 4
+                        : type->elementSize <= 4 && input.quantization;
   bool isReal = array.type.kind == 'f' && takesReals;
   if (!count || !(isReal || array.type.hasElementsOf(*type)))
     return createStringError(
@@ -114,18 +90,22 @@ FailureOr<Samples> Samples::read(const Model &model, StringRef path) {
   MLIRContext &context = *model.getLoc().getContext();
   func::FuncOp graph =
       model.getKind().getTraits().runsOnSamples ? getMainGraph(model) : nullptr;
-  if (!graph || graph.getNumArguments() == 0 || graph.getNumResults() == 0)
-    return emitError(
-        model.getLoc(),
-        "only a TFLite model with inputs and outputs can be run on samples");
+  std::vector<InputPort> ports;
+  if (graph &&
+      (graph.getNumResults() != 0 || et::getProgram(model.getModule())))
+    ports = getInputPorts(graph);
+  if (ports.empty())
+    return emitError(model.getLoc(),
+                     "only a TFLite model or an ExecuTorch program with inputs "
+                     "and outputs can be run on samples");
   llvm::Expected<NamedArrays> arrays = readArrays(path);
   if (!arrays)
     return emitIfError(context, arrays.takeError());
 
   Location loc = FileLineColLoc::get(&context, path, 0, 0);
   Samples samples;
-  for (BlockArgument input : graph.getArguments()) {
-    SmallVector<std::string> names = getNames(model, input);
+  for (const InputPort &input : ports) {
+    ArrayRef<std::string> names = input.names;
     auto found = arrays->end();
     for (const std::string &name : names)
       if (found == arrays->end())
@@ -133,20 +113,19 @@ FailureOr<Samples> Samples::read(const Model &model, StringRef path) {
             *arrays, [&](const auto &entry) { return entry.first == name; });
     // Such an archive often holds labels too.
     auto canBeInput = [&](const auto &entry) {
-      std::optional<ArrayType> type = getArrayType(input);
       return arrays->size() == 1 ||
-             (type && entry.second.type.countSamples(*type));
+             (input.type && entry.second.type.countSamples(*input.type));
     };
-    if (found == arrays->end() && graph.getNumArguments() == 1 &&
+    if (found == arrays->end() && ports.size() == 1 &&
         llvm::count_if(*arrays, canBeInput) == 1)
       found = llvm::find_if(*arrays, canBeInput);
     if (found == arrays->end())
       return emitError(loc)
-             << "input " << input.getArgNumber()
+             << "input " << samples.inputs.size()
              << " of the model needs a .npz with an array called \""
              << llvm::join(names, "\" or \"") << "\", but this holds \""
              << llvm::join(llvm::make_first_range(*arrays), "\", \"") << "\"";
-    llvm::Expected<Array> array = fit(found->second, input, names.front(), loc);
+    llvm::Expected<Array> array = fit(found->second, input, loc);
     if (!array)
       return emitError(loc, toString(array.takeError()));
     samples.inputs.push_back(std::move(*array));
@@ -167,7 +146,7 @@ FailureOr<Samples> Samples::fromBytes(const Model &model, int64_t count,
   Samples samples;
   for (auto [input, own] :
        llvm::zip_equal(getMainGraph(model).getArguments(), bytes)) {
-    std::optional<ArrayType> type = getArrayType(input);
+    std::optional<ArrayType> type = getArrayType(input.getType());
     if (!type)
       return emitError(model.getLoc())
              << describeTensor(input) << " has a type that NumPy lacks";
@@ -177,8 +156,31 @@ FailureOr<Samples> Samples::fromBytes(const Model &model, int64_t count,
   return samples;
 }
 
+std::optional<Samples> Samples::makeUp(func::FuncOp graph, int64_t count) {
+  Samples samples;
+  samples.method = et::getFields(graph).getString("name");
+  std::minstd_rand random(graph.getNumArguments() + 1);
+  for (const InputPort &port : getInputPorts(graph)) {
+    if (!port.type || (port.type->kind == 'f' && port.type->elementSize != 4))
+      return std::nullopt;
+    Array &array = samples.inputs.emplace_back(Array{*port.type, {}});
+    array.type.shape.insert(array.type.shape.begin(), count);
+    array.bytes.resize(array.type.getBytes());
+    // Ones and a few zeros make sense as tokens, as positions and as a mask.
+    for (size_t start = 0; start < array.bytes.size();
+         start += array.type.elementSize) {
+      float real = (float(random() % 2001) / 1000) - 1;
+      if (array.type.kind == 'f')
+        std::memcpy(&array.bytes[start], &real, sizeof(real));
+      else
+        array.bytes[start] = real < 0.5F;
+    }
+  }
+  return samples.inputs.empty() ? std::nullopt : std::optional(samples);
+}
+
 Samples Samples::select(function_ref<bool(int64_t)> isWanted) const {
-  Samples chosen;
+  Samples chosen{{}, method};
   for (const Array &all : inputs) {
     Array &some = chosen.inputs.emplace_back(Array{all.type, {}});
     some.type.shape.front() = 0;
@@ -191,9 +193,25 @@ Samples Samples::select(function_ref<bool(int64_t)> isWanted) const {
   return chosen;
 }
 
+std::pair<Samples, Samples> Samples::holdSomeBack() const {
+  const int64_t period = std::clamp<int64_t>(size(), 2, 5);
+  auto isHeldBack = [&](int64_t sample) {
+    return sample % period == period - 1;
+  };
+  return {select(std::not_fn(isHeldBack)), select(isHeldBack)};
+}
+
+Samples Samples::selectAtMost(int64_t count) const {
+  count = std::clamp<int64_t>(count, 1, size());
+  return select(
+      [&](int64_t sample) { return (sample * count) % size() < count; });
+}
+
 FailureOr<RunResult> Samples::run(const Model &model, ArrayRef<Value> tensors,
                                   bool needsTflm,
                                   const Progress &progress) const {
+  if (et::getProgram(model.getModule()))
+    return runOn(model, {}, {kExecuTorch}, progress);
   return runOn(
       model, tensors,
       ArrayRef<StringRef>({kLiteRt, kTflm}).drop_front(needsTflm ? 1 : 0),
@@ -204,16 +222,24 @@ FailureOr<RunResult> Samples::runOn(const Model &model, ArrayRef<Value> tensors,
                                     ArrayRef<StringRef> runtimes,
                                     const Progress &progress) const {
   func::FuncOp graph = getMainGraph(model);
-  RunRequest request{
-      model.getBytes(), llvm::to_vector<2>(runtimes), inputs, {}, {},
-      int64_t{16} << 20};
+  for (func::FuncOp other : getEntryPoints(model))
+    if (et::getFields(other).getString("name") == method)
+      graph = other;
+  RunRequest request{model.getBytes(),
+                     llvm::to_vector<2>(runtimes),
+                     inputs,
+                     {},
+                     {},
+                     int64_t{16} << 20,
+                     et::getFields(graph).getString("name").str(),
+                     describeArguments(graph)};
   for (Value tensor : tensors)
     request.tensors.push_back(getRecord(tensor).getIndex().value_or(-1));
   for (Value tensor :
        tensors.empty()
            ? ValueRange(graph.front().getTerminator()->getOperands())
            : tensors) {
-    std::optional<ArrayType> type = getArrayType(tensor);
+    std::optional<ArrayType> type = getArrayType(tensor.getType());
     if (!type)
       return emitError(model.getLoc())
              << describeTensor(tensor) << " has a type that NumPy lacks";

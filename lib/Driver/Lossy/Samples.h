@@ -3,9 +3,8 @@
 #ifndef CRIMP_LIB_DRIVER_LOSSY_SAMPLES_H
 #define CRIMP_LIB_DRIVER_LOSSY_SAMPLES_H
 
-#include "Model/Model.h"
+#include "Lossy/Ports.h"
 #include "crimp/Host/ModelRunner.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace crimp {
 
@@ -19,8 +18,16 @@ struct Samples {
   fromBytes(const Model &model, int64_t count,
             std::vector<std::vector<uint8_t>> bytes);
 
+  /// Seeded noise. Nothing if `graph` has no inputs, or one of an unusual type.
+  static std::optional<Samples> makeUp(mlir::func::FuncOp graph, int64_t count);
+
   int64_t size() const { return inputs.front().type.shape.front(); }
   Samples select(llvm::function_ref<bool(int64_t)> isWanted) const;
+  /// Four fifths to learn from, and the rest. Both are spread out, since files
+  /// are often sorted by class.
+  std::pair<Samples, Samples> holdSomeBack() const;
+  /// Spread out too, and at least one.
+  Samples selectAtMost(int64_t count) const;
 
   /// Gives the main graph's `tensors`, or else its outputs. Those may belong to
   /// any module with the same indices. LiteRT is faster, so TFLM is tried
@@ -37,9 +44,9 @@ struct Samples {
                                    const Progress &progress) const;
 
   std::vector<Array> inputs;
+  /// The method of a program that they are for; empty for the main one.
+  std::string method = {};
 };
-
-mlir::func::FuncOp getMainGraph(const Model &model);
 
 } // namespace crimp
 

@@ -46,19 +46,74 @@ FailureOr<Model> Model::read(MLIRContext &context, StringRef path) {
   return import(context, std::move(*file));
 }
 
-FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
-                               StringRef path) {
-  SmallVector<char, 0> bytes;
-  bytes.reserve(image.size());
-  llvm::raw_svector_ostream os(bytes);
+/// A large image goes through a temporary file, and so takes no memory.
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+gather(const Image &image, StringRef name) {
+  constexpr uint64_t largestInMemory = uint64_t{256} << 20;
+  if (image.size() <= largestInMemory) {
+    SmallVector<char, 0> bytes;
+    bytes.reserve(image.size());
+    llvm::raw_svector_ostream os(bytes);
+    image.write(os);
+    return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+        std::move(bytes), name, /*RequiresNullTerminator=*/false);
+  }
+  auto refuse = [&](std::error_code code) {
+    return llvm::createStringError(
+        name + ": cannot be checked in a temporary file: " + code.message() +
+        "; set TMPDIR to a folder with room for " + Twine(image.size()) +
+        " bytes");
+  };
+  int descriptor = -1;
+  SmallString<128> path;
+  if (std::error_code code =
+          llvm::sys::fs::createTemporaryFile("crimp", "", descriptor, path))
+    return refuse(code);
+  llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
+  if (std::error_code code = llvm::sys::fs::remove(path))
+    return refuse(code);
   image.write(os);
-  // Whatever the importer warns of, it has said about the input already.
+  os.flush();
+  if (std::error_code code = os.error()) {
+    os.clear_error();
+    return refuse(code);
+  }
+  auto mapped = llvm::MemoryBuffer::getOpenFile(
+      descriptor, name, image.size(), /*RequiresNullTerminator=*/false);
+  if (!mapped)
+    return refuse(mapped.getError());
+  return std::move(*mapped);
+}
+
+/// Whatever the importer warns of, it has said about the input already.
+static FailureOr<Model>
+importQuietly(MLIRContext &context, std::unique_ptr<llvm::MemoryBuffer> bytes) {
   ScopedDiagnosticHandler quiet(&context, [](Diagnostic &diagnostic) {
     return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
   });
-  return import(context,
-                {std::make_unique<llvm::SmallVectorMemoryBuffer>(
-                    std::move(bytes), path, /*RequiresNullTerminator=*/false)});
+  return Model::import(context, {std::move(bytes)});
+}
+
+FailureOr<Model> Model::reread(MLIRContext &context, const Image &image,
+                               StringRef path) {
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  if (failed(emitIfError(context, gather(image, path).moveInto(bytes))))
+    return failure();
+  return importQuietly(context, std::move(bytes));
+}
+
+FailureOr<Model> Model::readBack(MLIRContext &context, StringRef temporary,
+                                 StringRef path) {
+  llvm::Expected<llvm::sys::fs::file_t> file =
+      llvm::sys::fs::openNativeFileForRead(temporary);
+  if (!file)
+    return emitIfError(context, llvm::createFileError(path, file.takeError()));
+  auto bytes = llvm::MemoryBuffer::getOpenFile(
+      *file, path, /*FileSize=*/-1, /*RequiresNullTerminator=*/false);
+  llvm::sys::fs::closeFile(*file);
+  if (!bytes)
+    return emitIfError(context, llvm::createFileError(path, bytes.getError()));
+  return importQuietly(context, std::move(*bytes));
 }
 
 FailureOr<Model> Model::rebuild(ModuleOp changed, StringRef path) const {

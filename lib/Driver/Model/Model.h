@@ -24,9 +24,16 @@ class Model {
 public:
   static mlir::FailureOr<Model> read(mlir::MLIRContext &context,
                                      llvm::StringRef path);
+  static mlir::FailureOr<Model> import(mlir::MLIRContext &context,
+                                       ModelFile file);
+
   /// Reads `image` as if from `path`.
   static mlir::FailureOr<Model>
   reread(mlir::MLIRContext &context, const Image &image, llvm::StringRef path);
+  /// Reads the file `temporary`, which is to become `path`.
+  static mlir::FailureOr<Model> readBack(mlir::MLIRContext &context,
+                                         llvm::StringRef temporary,
+                                         llvm::StringRef path);
   /// Exports `changed` as this model would be to `path`, and reads the result
   /// back.
   mlir::FailureOr<Model> rebuild(mlir::ModuleOp changed,
@@ -53,9 +60,6 @@ public:
                                     const et::KeyMap &otherKeys = {}) const;
 
 private:
-  static mlir::FailureOr<Model> import(mlir::MLIRContext &context,
-                                       ModelFile file);
-
   mlir::OwningOpRef<mlir::ModuleOp>
   prepareToCompare(const Model &other, const et::KeyMap &keys) const;
 

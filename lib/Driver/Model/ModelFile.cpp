@@ -142,11 +142,16 @@ FailureOr<ModelFile> ModelFile::read(MLIRContext &context, StringRef path) {
   std::unique_ptr<MemoryBuffer> file;
   if (failed(emitIfError(context, readInput(path).moveInto(file))))
     return failure();
+  return take(context, std::move(file));
+}
+
+FailureOr<ModelFile> ModelFile::take(MLIRContext &context,
+                                     std::unique_ptr<MemoryBuffer> file) {
   StringRef bytes = file->getBuffer();
   StringRef name = file->getBufferIdentifier();
   Location loc = FileLineColLoc::get(&context, name, 0, 0);
   const Format *format = Format::fromContents(bytes);
-  bool isNamedAsC = CArray::forOutput(path).has_value();
+  bool isNamedAsC = CArray::forOutput(name).has_value();
   // C source may mention what marks IR, and IR is too large to scan in vain.
   bool isIR = format && format->kind == Format::Tosa && !isNamedAsC;
   if (isIR || bytes.empty())
@@ -166,7 +171,7 @@ FailureOr<ModelFile> ModelFile::read(MLIRContext &context, StringRef path) {
   if (format)
     return ModelFile{std::move(file)};
   if (std::optional<std::string> refusal =
-          explainRefusal(isText ? (*text)->source.text : bytes, path))
+          explainRefusal(isText ? (*text)->source.text : bytes, name))
     return emitError(loc, *refusal);
   if (isText && (isNamedAsC || !(*text)->source.arrays.empty())) {
     (void)ArrayChooser(context, **text).explainAbsence();

@@ -29,6 +29,11 @@ mlir::LogicalResult addOutput(OutputFiles &files, llvm::StringRef path,
                               const Model &result, const Model &origin,
                               const ModelSummary *summary = nullptr);
 
+/// Adds the report's page, unless `page` is empty, and commits all files.
+mlir::LogicalResult commitWithPage(OutputFiles &files, llvm::StringRef page,
+                                   const CompressionSummary &summary,
+                                   mlir::MLIRContext &context);
+
 /// The name of the array that is written to `path` in place of `origin`.
 std::string getArraySymbol(const Model &origin, llvm::StringRef path);
 

@@ -86,6 +86,12 @@ std::optional<std::string> crimp::explainRefusal(StringRef bytes,
   if (bytes.starts_with("\x1F\x8B\x08"))
     return "this is compressed with gzip; unpack it with gunzip, or with tar "
            "if it is a .tar.gz, and give crimp the model in it";
+  if (bytes.starts_with("crimpBF"))
+    return bytes.starts_with("crimpBF1")
+               ? "this is a data file that crimp compressed; restore it with "
+                 "'crimp decompress' first"
+               : "this is a data file that a newer crimp compressed; restore "
+                 "it with that";
   if (isZip(bytes))
     return explainZip(bytes, path);
   if (bytes.starts_with("LITERTLM"))

@@ -5,7 +5,9 @@ add_crimp_library(CrimpFormatExecuTorch
   ImportProgram.cpp
   ProgramBytes.cpp
   Segments.cpp
+  Xnnpack.cpp
   LINK CrimpExecuTorchTransforms CrimpFormatFlatBuffer CrimpFormatNamedData
 )
 crimp_embed_tables(CrimpFormatExecuTorch FlatTensorTables)
 crimp_embed_tables(CrimpFormatExecuTorch ProgramTables)
+crimp_embed_tables(CrimpFormatExecuTorch XnnpackTables)

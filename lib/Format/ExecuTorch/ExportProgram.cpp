@@ -64,6 +64,9 @@ Expected<Attribute> ProgramExporter::addSubsegment(ArrayRef<BufferOp> members) {
     contents.padTo(placed.offset);
     contents.appendReference(buffer.getBytes());
   }
+  // ExecuTorch 1.5 refuses constants in a segment that has no bytes.
+  if (!members.empty() && contents.size() == 0)
+    contents.padTo(1);
   return Fields()
       .setInt(context, "segment_index",
               segments.add(std::move(contents), alignment))

@@ -77,7 +77,9 @@ void ProgramBytes::createBuffers(ArrayRef<ArrayRef<uint8_t>> spans,
     for (Attribute value : method.getTables("values")) {
       Fields tensor = getTensor(value);
       auto index = size_t(tensor.getInt("data_buffer_idx"));
+      // The index of an external tensor stands for no bytes here.
       if (index == 0 || index >= spans.size() ||
+          tensor.getTable("extra_tensor_info").has("location") ||
           tensor.has("allocation_info") != isMutable)
         continue;
       RankedTensorType type = getTensorType(module.getContext(), tensor);

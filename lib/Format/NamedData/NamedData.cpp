@@ -159,6 +159,11 @@ OwningOpRef<ModuleOp> crimp::importData(const DataSerializer &serializer,
     emitError(loc, toString(std::move(error)));
     return nullptr;
   }
+  for (const Extent &extent : extents ? *extents : unwanted)
+    if (extent.table == kTrailingBytes)
+      emitWarning(loc) << extent.size
+                       << " bytes follow its last tensor; only compress keeps "
+                          "them, and pack leaves them out";
   return createDataModule(loc, *data);
 }
 

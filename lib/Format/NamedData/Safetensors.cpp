@@ -23,9 +23,15 @@ constexpr llvm::StringLiteral kNotesKey = "__metadata__";
 
 /// Each name with ExecuTorch's code for it.
 constexpr std::pair<llvm::StringLiteral, int64_t> kTypes[] = {
-    {"U8", 0},       {"I8", 1},       {"I16", 2},  {"I32", 3},   {"I64", 4},
-    {"F16", 5},      {"F32", 6},      {"F64", 7},  {"BOOL", 11}, {"BF16", 15},
-    {"F8_E5M2", 23}, {"F8_E4M3", 24}, {"U16", 27}, {"U32", 28},  {"U64", 29}};
+    {"U8", 0},           {"I8", 1},           {"I16", 2},      {"I32", 3},
+    {"I64", 4},          {"F16", 5},          {"F32", 6},      {"F64", 7},
+    {"BOOL", 11},        {"BF16", 15},        {"F8_E5M2", 23}, {"F8_E4M3", 24},
+    {"F8_E5M2FNUZ", 25}, {"F8_E4M3FNUZ", 26}, {"U16", 27},     {"U32", 28},
+    {"U64", 29}};
+
+/// An attribute needs a name, so this stands for an empty one. It is not UTF-8,
+/// and so is none that a file has.
+constexpr llvm::StringLiteral kEmptyNoteName = "\xFF";
 
 static SmallVector<int8_t> getIdentityOrder(size_t rank) {
   SmallVector<int8_t> order(rank);
@@ -142,9 +148,10 @@ Expected<DataFile> Safetensors::read(ArrayRef<uint8_t> file,
     } else if (const json::Object *notes = value.getAsObject()) {
       Fields fields;
       for (const auto &[name, note] : *notes) {
-        if (StringRef(name).empty() || !note.getAsString())
+        if (!note.getAsString())
           return createStringError(kNotesKey + " must map names to strings");
-        fields.set(name,
+        fields.set(StringRef(name).empty() ? StringRef(kEmptyNoteName)
+                                           : StringRef(name),
                    StringAttr::get(context, note.getAsString().value_or("")));
       }
       data.notes = fields.getAttr(context);
@@ -163,6 +170,12 @@ Expected<DataFile> Safetensors::read(ArrayRef<uint8_t> file,
          later.bytes.size() != earlier.bytes.size()))
       return createStringError("the keys \"" + earlier.key + "\" and \"" +
                                later.key + "\" overlap");
+  const uint8_t *end = file.data() + 8 + length;
+  for (const DataEntry &entry : data.entries)
+    end = std::max(end, entry.bytes.end());
+  if (end != file.end())
+    extents.push_back({uint64_t(end - file.data()), uint64_t(file.end() - end),
+                       kTrailingBytes, ""});
   return data;
 }
 
@@ -207,7 +220,8 @@ Expected<Image> Safetensors::write(const DataFile &data, Location) const {
   if (data.notes) {
     json::Object notes;
     for (NamedAttribute note : data.notes)
-      notes[toValidUtf8(note.getName())] =
+      notes[note.getName() == kEmptyNoteName ? ""
+                                             : toValidUtf8(note.getName())] =
           toValidUtf8(Fields(data.notes).getString(note.getName()));
     header[kNotesKey] = std::move(notes);
   }

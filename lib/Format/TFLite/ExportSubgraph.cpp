@@ -161,8 +161,10 @@ Expected<Attribute> SubgraphExporter::exportTensor(Value value) {
 Expected<int64_t> SubgraphExporter::getOpcodeIndex(const OperatorKind &kind,
                                                    const Fields &fields) {
   SmallVector<Attribute> &codes = model.operatorCodes;
+  const int64_t version = fields.getInt(kLeastVersion);
   auto matches = [&](Attribute code) {
-    return OperatorKind::fromTable(code) == kind;
+    return OperatorKind::fromTable(code) == kind &&
+           (version == 0 || Fields(code).getInt("version") >= version);
   };
   if (auto index = size_t(fields.getInt("opcode_index", -1));
       index < codes.size() && matches(codes[index]))
@@ -176,6 +178,8 @@ Expected<int64_t> SubgraphExporter::getOpcodeIndex(const OperatorKind &kind,
   std::optional<Fields> table = kind.toTable(context);
   if (!table)
     return makeError("there is no builtin operator {0}", kind.code);
+  if (version != 0)
+    table->setInt(context, "version", version);
   codes.push_back(table->getAttr(context));
   return codes.size() - 1;
 }
@@ -203,7 +207,7 @@ Expected<Attribute> SubgraphExporter::exportOperator(Operation *op) {
   Expected<int64_t> opcode = getOpcodeIndex(kind, fields);
   if (!opcode)
     return opcode.takeError();
-  fields.setInt(context, "opcode_index", *opcode);
+  fields.erase(kLeastVersion).setInt(context, "opcode_index", *opcode);
   if (auto options = fields.get<ElementsAttr>("large_custom_options")) {
     if (std::optional<ArrayRef<uint8_t>> bytes = getRawBytes(options))
       fields.erase("large_custom_options")

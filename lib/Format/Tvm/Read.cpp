@@ -124,6 +124,10 @@ Expected<RankedTensorType> Reader::readType() {
     return error;
   if (lanes != 1)
     return createStringError("has %u lanes; only one is supported", lanes);
+  // Before 0.23, a bool was an unsigned integer of one bit, stored in a byte.
+  if (constexpr uint8_t unsignedInteger = 1;
+      code.code == unsignedInteger && code.bits == 1)
+    code = *TypeCode::get(IntegerType::get(context, 1));
   if (code.bits % 8 != 0)
     return createStringError("has %u-bit elements, which are not whole bytes",
                              code.bits);

@@ -69,4 +69,4 @@ func.func @model(%x: tensor<1x4x1x1xi8> {crimp.record = #x}) -> tensor<2x2xi8> {
 // CHECK-NOT: tfl.
 tfl.model {version = 3}
 
-// BYTES: depthwise0: "0x{{.*}}01030204"
+// BYTES: weights0: "0x{{.*}}01030204"

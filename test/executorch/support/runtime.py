@@ -10,6 +10,7 @@ class OracleError(Exception):
 
 
 def _execute(path, data, calls):
+    import executorch.kernels.quantized  # noqa: F401
     import torch
     from executorch.runtime import Runtime
 

@@ -26,6 +26,9 @@ struct ModelFile {
   /// often mistaken for one. Any other file is passed on as it is.
   static mlir::FailureOr<ModelFile> read(mlir::MLIRContext &context,
                                          llvm::StringRef path);
+  /// The same for a file that is read already.
+  static mlir::FailureOr<ModelFile>
+  take(mlir::MLIRContext &context, std::unique_ptr<llvm::MemoryBuffer> file);
 
   /// Named after the file.
   std::unique_ptr<llvm::MemoryBuffer> bytes;

@@ -58,6 +58,9 @@ checkSameData(const DataFile &a, const DataFile &b,
 /// Whether a container that shares no bytes between keys stays within limits.
 llvm::Error checkCopies(const DataFile &data);
 
+/// The `table` of an extent for bytes after all that a container lists.
+constexpr llvm::StringLiteral kTrailingBytes = "trailing bytes";
+
 /// One container format. Implement this to add another.
 class DataSerializer {
 public:

@@ -1,7 +1,7 @@
 //===- FoldLookups.cpp - Turn look-ups back into constants ----------------===//
 
-#include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/Internal/Origins.h"
+#include "crimp/Dialect/ExecuTorch/Internal/MethodEditor.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 
 #include <map>
@@ -71,10 +71,6 @@ private:
   std::map<int32_t, std::pair<Lookup, SmallVector<InstructionOp>>> weights;
 };
 } // namespace
-
-static ArrayRef<int32_t> getArgs(InstructionOp op) {
-  return Fields(op.getFields()).getVector<int32_t>("args");
-}
 
 std::optional<Range> MethodFolder::getRange(const Fields &allocation,
                                             int64_t size) {

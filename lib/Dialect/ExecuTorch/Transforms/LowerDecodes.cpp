@@ -1,6 +1,6 @@
 //===- LowerDecodes.cpp - Decode with standard operators ------------------===//
 
-#include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/ExecuTorch/Internal/MethodEditor.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 #include "crimp/Runtime/Ancillary.h"
 #include "llvm/ADT/MapVector.h"
@@ -13,9 +13,6 @@ namespace crimp::et {
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::et;
-
-constexpr int64_t kByteType = 0;
-constexpr int64_t kInt32Type = 3;
 
 /// Row `v` holds the values that the byte `v` stands for, top bits first. Rows
 /// past the largest byte in `packed` are left out.
@@ -57,9 +54,7 @@ public:
   MethodLowering(func::FuncOp method, BufferTable &buffers,
                  int64_t scratchStart)
       : method(method), context(method.getContext()), buffers(buffers),
-        scratchStart(scratchStart), fields(getFields(method)),
-        values(fields.getTables("values")),
-        operators(fields.getTables("operators")) {}
+        scratchStart(scratchStart), editor(method) {}
 
   LogicalResult run();
 
@@ -68,43 +63,12 @@ private:
   void place(int32_t slot, Weight &weight);
   void addConstants(Weight &weight);
   void lower(InstructionOp consumer);
-  void call(OpBuilder &builder, InstructionOp consumer, StringRef callee,
-            ArrayRef<int32_t> args, Value constant);
-
-  int32_t addValue(DictionaryAttr value) {
-    values.push_back(value);
-    return int32_t(values.size() - 1);
-  }
-  /// Scalars never change, and neither does a view of scratch space.
-  int32_t getSharedValue(StringRef kind, const Fields &value) {
-    auto [place, isNew] = shared.try_emplace(makeValue(context, kind, value));
-    return isNew ? place->second = addValue(place->first) : place->second;
-  }
-  Fields makeTensor(int64_t scalarType, ArrayRef<int32_t> sizes) const {
-    return Fields()
-        .setInt(context, "scalar_type", scalarType)
-        .setVector(context, "sizes", sizes)
-        .setVector(context, "dim_order",
-                   ArrayRef<int8_t>({0, 1}).take_front(sizes.size()));
-  }
-  Fields allocate(Fields tensor, int64_t offset, int64_t bytes) {
-    scratchEnd = std::max(scratchEnd, offset + bytes);
-    Fields allocation;
-    allocation.setInt(context, "memory_id", kScratchArena)
-        .setInt(context, "memory_offset_low", offset & UINT32_MAX)
-        .setInt(context, "memory_offset_high", offset >> 32);
-    return tensor.set("allocation_info", allocation.getAttr(context));
-  }
 
   func::FuncOp method;
   MLIRContext *context;
   BufferTable &buffers;
   int64_t scratchStart;
-  int64_t scratchEnd = 0;
-  Fields fields;
-  SmallVector<Attribute> values;
-  SmallVector<Attribute> operators;
-  DenseMap<DictionaryAttr, int32_t> shared;
+  MethodEditor editor;
   llvm::MapVector<int32_t, Weight> weights;
 };
 } // namespace
@@ -132,7 +96,7 @@ LogicalResult MethodLowering::collect(InstructionOp consumer) {
         buffers.lookup(weight.tensor.stream.getDefiningOp<ConstantOp>())
             .getBytes()
             .size();
-    if (size_t(slot) >= values.size() ||
+    if (size_t(slot) >= editor.fields.getTables("values").size() ||
         weight.tensor.channels.getCount() != 1 ||
         weight.tensor.type.getNumElements() > INT32_MAX || streamBytes == 0 ||
         int64_t(streamBytes) != weight.getSizes().packedBytes)
@@ -166,13 +130,12 @@ void MethodLowering::place(int32_t slot, Weight &weight) {
     tensor.set("extra_tensor_info", tensor.getTable("extra_tensor_info")
                                         .erase("fully_qualified_name")
                                         .getAttr(context));
-  values[slot] = makeValue(context, "Tensor",
-                           allocate(tensor, offset, sizes.decodedBytes));
-  Fields rows =
-      makeTensor(tensor.getInt("scalar_type"),
-                 {int32_t(sizes.packedBytes), int32_t(sizes.valuesPerByte)});
-  weight.rowsSlot =
-      getSharedValue("Tensor", allocate(rows, offset, sizes.decodedBytes));
+  editor.setTensorAt(slot, editor.allocate(tensor, offset, sizes.decodedBytes));
+  Fields rows = editor.makeTensor(
+      tensor.getInt("scalar_type"),
+      {int32_t(sizes.packedBytes), int32_t(sizes.valuesPerByte)});
+  weight.rowsSlot = editor.getSharedValue(
+      "Tensor", editor.allocate(rows, offset, sizes.decodedBytes));
 }
 
 void MethodLowering::addConstants(Weight &weight) {
@@ -190,41 +153,17 @@ void MethodLowering::addConstants(Weight &weight) {
   LookupSizes sizes = weight.getSizes();
   OpBuilder builder(stream);
   auto add = [&](BufferOp buffer, const Fields &tensor) {
-    int32_t slot = addValue(makeValue(context, "Null", {}));
-    return ConstantOp::create(
-        builder, stream.getLoc(), getTensorType(context, tensor), buffer,
-        RecordAttr::get(context, slot, {}, tensor.getAttr(context)));
+    return editor.addConstant(builder, stream.getLoc(), buffer, tensor);
   };
   weight.packed =
-      add(packed, makeTensor(kByteType, {int32_t(sizes.packedBytes)}));
-  Fields table =
-      makeTensor(Fields(weight.tensor.record.getFields()).getInt("scalar_type"),
-                 {int32_t(rows.size() / elementSize / sizes.valuesPerByte),
-                  int32_t(sizes.valuesPerByte)});
+      add(packed, editor.makeTensor(kByteType, {int32_t(sizes.packedBytes)}));
+  Fields table = editor.makeTensor(
+      Fields(weight.tensor.record.getFields()).getInt("scalar_type"),
+      {int32_t(rows.size() / elementSize / sizes.valuesPerByte),
+       int32_t(sizes.valuesPerByte)});
   weight.table = add(buffers.create(stream.getLoc(), "rows", std::move(rows),
                                     int64_t(packed.getAlignment())),
                      table);
-}
-
-void MethodLowering::call(OpBuilder &builder, InstructionOp consumer,
-                          StringRef callee, ArrayRef<int32_t> args,
-                          Value constant) {
-  auto [name, overload] = callee.split('.');
-  Attribute entry = Fields()
-                        .set("name", builder.getStringAttr(name))
-                        .set("overload", builder.getStringAttr(overload))
-                        .getAttr(context);
-  if (!llvm::is_contained(operators, entry))
-    operators.push_back(entry);
-  Fields arguments;
-  arguments
-      .setInt(context, "op_index",
-              llvm::find(operators, entry) - operators.begin())
-      .setVector(context, "args", args);
-  InstructionOp::create(
-      builder, consumer.getLoc(), builder.getStringAttr("KernelCall"),
-      arguments.getAttr(context), builder.getStringAttr(callee), constant,
-      builder.getDenseI32ArrayAttr(args.front()), consumer.getFramesAttr());
 }
 
 void MethodLowering::lower(InstructionOp consumer) {
@@ -237,25 +176,23 @@ void MethodLowering::lower(InstructionOp consumer) {
                                   weights[slot].getSizes().decodedBytes);
 
   OpBuilder builder(consumer);
-  auto slotOf = [](Value constant) {
-    return int32_t(getRecord(constant).getIndex().value_or(0));
-  };
   for (int32_t slot : slots) {
     const Weight &weight = weights[slot];
     LookupSizes sizes = weight.getSizes();
-    int32_t no = getSharedValue("Bool", {});
-    int32_t none = getSharedValue("Null", {});
-    int32_t noPadding =
-        getSharedValue("Int", Fields().setInt(context, "int_val", -1));
-    int32_t indices = getSharedValue(
-        "Tensor", allocate(makeTensor(kInt32Type, {int32_t(sizes.packedBytes)}),
-                           indexOffset, sizes.indexBytes));
-    call(builder, consumer, kWiden,
-         {slotOf(weight.packed), no, none, indices, indices}, weight.packed);
-    call(builder, consumer, kLookUp,
-         {slotOf(weight.table), indices, noPadding, no, no, weight.rowsSlot,
-          weight.rowsSlot},
-         weight.table);
+    int32_t no = editor.getSharedValue("Bool", {});
+    int32_t none = editor.getSharedValue("Null", {});
+    int32_t noPadding = editor.getInt(-1);
+    int32_t indices = editor.getSharedValue(
+        "Tensor", editor.allocate(editor.makeTensor(
+                                      kInt32Type, {int32_t(sizes.packedBytes)}),
+                                  indexOffset, sizes.indexBytes));
+    editor.call(consumer, kWiden,
+                {getSlot(weight.packed), no, none, indices, indices},
+                weight.packed);
+    editor.call(consumer, kLookUp,
+                {getSlot(weight.table), indices, noPadding, no, no,
+                 weight.rowsSlot, weight.rowsSlot},
+                weight.table);
   }
 
   SmallVector<Value> constants;
@@ -292,14 +229,7 @@ LogicalResult MethodLowering::run() {
     if (decode->use_empty())
       decode.erase();
 
-  SmallVector<int64_t> arenas(
-      fields.getVector<int64_t>("non_const_buffer_sizes"));
-  arenas.resize(std::max<size_t>(arenas.size(), kScratchArena + 1));
-  arenas[kScratchArena] = scratchEnd;
-  setFields(method,
-            fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
-                .set("values", ArrayAttr::get(context, values))
-                .set("operators", ArrayAttr::get(context, operators)));
+  editor.commit();
   return success();
 }
 

@@ -38,7 +38,7 @@ static constexpr FileRow kFiles[] = {
 
 /// The code of the C library's functions, by `Isa`.
 static constexpr std::array<int16_t, 5> kLibrary[] = {
-#include "KernelSizes.def"
+#include "KernelSizes.def" // NOLINT(readability-duplicate-include)
 };
 
 /// The library does not state its frames. Those of soft floats are the deepest.

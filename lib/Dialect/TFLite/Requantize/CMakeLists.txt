@@ -10,9 +10,4 @@ add_crimp_library(CrimpTFLiteRequantize
   Statistics.cpp
   LINK CrimpHost CrimpTFLiteDialect MLIRPass
 )
-# Only these sources see Eigen, so users of the library need not have it.
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-target_include_directories(CrimpTFLiteRequantize SYSTEM PRIVATE
-  ${EIGEN3_INCLUDE_DIRS})
-target_compile_definitions(CrimpTFLiteRequantize PRIVATE
-  EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
+crimp_use_eigen(CrimpTFLiteRequantize)

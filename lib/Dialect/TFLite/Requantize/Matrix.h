@@ -3,14 +3,14 @@
 #ifndef CRIMP_LIB_DIALECT_TFLITE_REQUANTIZE_MATRIX_H
 #define CRIMP_LIB_DIALECT_TFLITE_REQUANTIZE_MATRIX_H
 
-#include <Eigen/Core>
+#include "crimp/Codec/Internal/Metric.h"
 
 namespace crimp::tfl {
 
-using Eigen::Index;
-using Matrix =
-    Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using Vector = Eigen::VectorXf;
+using rounding::Index;
+using rounding::Matrix;
+using rounding::Metric;
+using rounding::Vector;
 
 } // namespace crimp::tfl
 

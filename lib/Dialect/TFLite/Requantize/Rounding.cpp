@@ -5,9 +5,6 @@
 #include "crimp/Codec/Huffman.h"
 #include "llvm/ADT/STLExtras.h"
 
-#include <Eigen/Cholesky>
-#include <numeric>
-
 using namespace crimp;
 using namespace crimp::tfl;
 
@@ -17,39 +14,6 @@ constexpr double kRung = 1.19;
 /// nothing, while the layer dies.
 constexpr double kMostZeros = 0.85;
 
-Metric Metric::diagonal(const Vector &weights) {
-  Metric metric{std::vector<Index>(weights.size()), {}, weights};
-  std::iota(metric.order.begin(), metric.order.end(), 0);
-  return metric;
-}
-
-/// Finds form = V diag(cost) V^T with V unit upper triangular, which is a
-/// Cholesky factorization from the last coordinate backwards.
-Metric Metric::factor(const Matrix &form) {
-  Metric metric = diagonal(form.diagonal());
-  llvm::stable_sort(metric.order,
-                    [&](Index a, Index b) { return form(a, a) > form(b, b); });
-  const Index size = form.rows();
-  Eigen::MatrixXd backwards(size, size);
-  for (Index j = 0; j < size; ++j) {
-    for (Index i = 0; i < size; ++i) {
-      auto [column, row] =
-          std::minmax(metric.order[size - 1 - i], metric.order[size - 1 - j]);
-      backwards(i, j) = form(row, column);
-    }
-  }
-  Eigen::LLT<Eigen::MatrixXd> cholesky(backwards);
-  if (cholesky.info() != Eigen::Success)
-    return diagonal(form.diagonal());
-
-  Eigen::MatrixXd upper = Eigen::MatrixXd(cholesky.matrixL()).reverse();
-  metric.cost = upper.diagonal().array().square().cast<float>();
-  metric.feedback =
-      (upper.array().rowwise() / upper.diagonal().transpose().array())
-          .cast<float>();
-  return metric;
-}
-
 double crimp::tfl::countHuffmanBits(const Matrix &levels) {
   std::vector<uint8_t> bytes(levels.size());
   for (Index i = 0; i < levels.size(); ++i)
@@ -57,25 +21,6 @@ double crimp::tfl::countHuffmanBits(const Matrix &levels) {
   Histogram histogram(TensorView{bytes, {bytes.size(), 1, 1, 0, {}}});
   HuffmanCode code(histogram);
   return double(*code.countBits(histogram) + (8 * code.getAncillarySize()));
-}
-
-/// Rounds `wanted` into `levels`, and returns the cost of what is left over.
-static double roundRun(const float *wanted, float step, const Metric &metric,
-                       float *levels) {
-  const Index size = metric.cost.size();
-  Eigen::RowVectorXf owed = Eigen::RowVectorXf::Zero(size);
-  double cost = 0;
-  for (Index k = 0; k < size; ++k) {
-    Index column = metric.order[k];
-    float level = std::nearbyint(
-        std::clamp((wanted[column] + owed[k]) / step, -127.0F, 127.0F));
-    levels[column] = level;
-    float error = wanted[column] - (level * step);
-    cost += double(metric.cost[k]) * (error + owed[k]) * (error + owed[k]);
-    if (metric.feedback.size() != 0)
-      owed.tail(size - k) += error * metric.feedback.row(k).tail(size - k);
-  }
-  return cost;
 }
 
 Rounded RoundingProblem::round(Vector steps) const {
@@ -91,9 +36,11 @@ Rounded RoundingProblem::round(Vector steps) const {
     Index start = 0;
     for (const Metric &metric : rowsAreApart ? llvm::ArrayRef(columns[row])
                                              : llvm::ArrayRef(columns)) {
-      result.error += 0.5 * rows.cost[k] *
-                      roundRun(&wanted[start], result.steps[row], metric,
-                               &result.levels(row, start));
+      result.error +=
+          0.5 * rows.cost[k] *
+          rounding::roundRun(
+              &wanted[start], [&](Index) { return result.steps[row]; },
+              {-127, 127}, metric, &result.levels(row, start));
       start += metric.cost.size();
     }
     errors.row(k) =

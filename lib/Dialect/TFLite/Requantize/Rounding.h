@@ -16,21 +16,6 @@
 
 namespace crimp::tfl {
 
-/// A positive definite form, factored so that an error in one coordinate can be
-/// made up for in those that are rounded after it.
-struct Metric {
-  /// Reads the lower triangle.
-  static Metric factor(const Matrix &form);
-  static Metric diagonal(const Vector &weights);
-
-  /// The coordinates, those that matter most first. What follows goes by it.
-  std::vector<Index> order;
-  /// How much of each error goes to each later coordinate; empty for none.
-  Matrix feedback;
-  /// What the square of the error that then remains costs.
-  Vector cost;
-};
-
 struct Rounded {
   /// Whole numbers from -127 to 127, and the real step of each row.
   Matrix levels;

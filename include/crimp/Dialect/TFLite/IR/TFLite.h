@@ -18,6 +18,8 @@ namespace crimp::tfl {
 
 constexpr llvm::StringLiteral kFieldsAttr = "tfl.fields";
 constexpr llvm::StringLiteral kOutsideAttr = "tfl.outside";
+/// Among an operator's fields: the lowest version that its code may have.
+constexpr llvm::StringLiteral kLeastVersion = "least_version";
 constexpr llvm::StringLiteral kDecodeCode = "TFLM_DECODE";
 /// The metadata entry that fixes tensors' places in TFLM's arena. Each place is
 /// kept in its tensor's record, as `offline_offset`.

@@ -1,0 +1,8 @@
+add_crimp_library(CrimpNarrow
+  Choices.cpp
+  LiteRt.cpp
+  Program.cpp
+  Tables.cpp
+  XnnpackLayers.cpp
+  LINK CrimpFormatExecuTorch CrimpTFLiteDialect
+)
