@@ -19,6 +19,7 @@ static int fail(const char *what) {
   return 1;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): running out of memory may end it.
 int main(int argc, char **argv) {
   if (argc != 3)
     return fail("usage: run-compressed PROGRAM.pte DATA.ptd.crimp");

@@ -57,7 +57,7 @@ def test_a_constant_segment_is_never_empty(crimp, assert_runs_like):
     folder, data = crimp.split(program.path)
     path = folder / program.path.name
     assert_runs_like(program, path, data)
-    root = pte.load(path).program
+    root = pte.tables(path)
     assert len(root.constant_segment.offsets) == 2
     assert root.segments[root.constant_segment.segment_index].size > 0
 

@@ -99,7 +99,7 @@ LogicalResult Generator::planFor(const Model &model) {
 
 /// The search counts the bytes of a compressed file. Those fall nearly as the
 /// flash does, so it is asked for less by what is over, until nothing is. If
-/// that leaves much to spare, it is once asked for more.
+/// that leaves much to spare, it is asked for more.
 LogicalResult Generator::approximate() {
   constexpr int mostTrials = 8;
   CompressOptions terms;
@@ -151,15 +151,15 @@ LogicalResult Generator::approximate() {
       approximation.reset();
       return result;
     }
-    if (options.maxFlash && !knownToFit && trial < mostTrials - 2 &&
-        getFitter().fits(best) && fileBytes <= terms.maxSize) {
+    if (options.maxFlash && trial < mostTrials - 2 && getFitter().fits(best) &&
+        fileBytes <= terms.maxSize) {
       // The goal may spend flash on speed, which is not worth any loss.
       Fitter smallest(*layers, options, layer::Goal::Size);
       FailureOr<Plan> least = smallest.run();
       if (failed(least))
         return failure();
       if (int64_t spare = -smallest.getExcessFlash(*least);
-          spare > *options.maxFlash / 50) {
+          spare > *options.maxFlash / 100) {
         knownToFit = terms.maxSize;
         terms.maxSize = fileBytes + (spare * 19 / 20);
         continue;

@@ -3,6 +3,8 @@
 #include "ScratchModel.h"
 
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Dialect/ExecuTorch/Internal/MethodEditor.h"
+#include "crimp/Dialect/ExecuTorch/Internal/RowScratch.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -19,6 +21,44 @@ LookupSizes::LookupSizes(RankedTensorType type, unsigned width)
       decodedBytes(
           alignInArena(packedBytes * valuesPerByte *
                        llvm::divideCeil(type.getElementTypeBitWidth(), 8))) {}
+
+std::optional<RowScratch> RowScratch::get(OpOperand &use, unsigned width) {
+  auto reader = dyn_cast<InstructionOp>(use.getOwner());
+  auto table = cast<RankedTensorType>(use.get().getType());
+  if (!reader || reader.getCallee() != kLookUp || table.getRank() != 2 ||
+      !llvm::is_contained({1U, 2U, 4U, 8U}, width) ||
+      table.getDimSize(1) * width % 8 != 0 ||
+      !llvm::is_sorted(Fields(getRecord(use.get()).getFields())
+                           .getVector<int8_t>("dim_order")))
+    return std::nullopt;
+  ArrayRef<int32_t> args = getArgs(reader);
+  ArrayRef<Attribute> values =
+      getFields(reader->getParentOfType<func::FuncOp>()).getTables("values");
+  if (args.size() != 7 ||
+      args[0] != reader.getSlotsAttr()[use.getOperandNumber()] ||
+      args[5] != args[6] || size_t(args[5]) >= values.size())
+    return std::nullopt;
+  Fields result = getTensor(values[args[5]]);
+  RankedTensorType type = getTensorType(reader.getContext(), result);
+  if (!type || type.getRank() == 0 ||
+      type.getElementType() != table.getElementType() ||
+      type.getShape().back() != table.getDimSize(1) ||
+      !llvm::is_sorted(result.getVector<int8_t>("dim_order")))
+    return std::nullopt;
+
+  SmallVector<int64_t> shape(type.getShape());
+  if (result.has("shape_dynamism"))
+    for (int64_t &size : MutableArrayRef(shape).drop_back())
+      size = size > 1 ? -1 : size;
+  LookupSizes some(type, width);
+  LookupSizes all(table, width);
+  RowScratch scratch{result, shape, alignInArena(some.packedBytes),
+                     some.indexBytes, some.decodedBytes};
+  if (llvm::count(shape, -1) > 1 ||
+      scratch.getBytes() >= all.indexBytes + all.decodedBytes)
+    return std::nullopt;
+  return scratch;
+}
 
 /// The sizes of a method's arenas. The first is a dummy. Damage cannot make
 /// their sum overflow.
@@ -62,6 +102,15 @@ public:
     SiteCost cost;
     int64_t indexBytes = 0;
     for (PlannedTensor tensor : site.tensors) {
+      auto readsRows = [&](OpOperand &use) {
+        return RowScratch::get(use, tensor.width).has_value();
+      };
+      if (llvm::all_of(tensor.constant->getUses(), readsRows)) {
+        for (OpOperand &use : tensor.constant->getUses())
+          if (use.getOwner() == site.consumer)
+            cost.peakBytes += RowScratch::get(use, tensor.width)->getBytes();
+        continue;
+      }
       LookupSizes sizes(tensor.constant.getType(), tensor.width);
       cost.peakBytes += sizes.decodedBytes;
       indexBytes = std::max(indexBytes, sizes.indexBytes);

@@ -1,7 +1,7 @@
 //===- FoldLookups.cpp - Turn look-ups back into constants ----------------===//
 
+#include "RowLookups.h"
 #include "crimp/Dialect/Crimp/Internal/Origins.h"
-#include "crimp/Dialect/ExecuTorch/Internal/MethodEditor.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
 
 #include <map>
@@ -16,16 +16,6 @@ using namespace crimp;
 using namespace crimp::et;
 
 namespace {
-/// The addresses of a planned tensor in the scratch arena.
-struct Range {
-  int64_t start = 0;
-  int64_t end = 0;
-
-  bool overlaps(Range other) const {
-    return start < other.end && other.start < end;
-  }
-};
-
 /// Two instructions that fill `rows` from constants.
 struct Lookup {
   InstructionOp widen;
@@ -52,7 +42,6 @@ private:
   Fields getTensorAt(int32_t slot) const {
     return size_t(slot) < values.size() ? getTensor(values[slot]) : Fields();
   }
-  static std::optional<Range> getRange(const Fields &allocation, int64_t size);
   std::optional<Range> getRange(int32_t slot) const;
   std::optional<Lookup> matchPair(InstructionOp widen) const;
   SmallVector<int32_t> expandLists(ArrayRef<int32_t> slots) const;
@@ -72,20 +61,11 @@ private:
 };
 } // namespace
 
-std::optional<Range> MethodFolder::getRange(const Fields &allocation,
-                                            int64_t size) {
-  if (allocation.getInt("memory_id") != kScratchArena)
-    return std::nullopt;
-  int64_t start = ((allocation.getInt("memory_offset_high") & 0xFFFF) << 32) +
-                  allocation.getInt("memory_offset_low");
-  return Range{start, start + std::clamp<int64_t>(size, 0, int64_t{1} << 48)};
-}
-
 std::optional<Range> MethodFolder::getRange(int32_t slot) const {
   Fields tensor = getTensorAt(slot);
   RankedTensorType type = getTensorType(context, tensor);
-  return getRange(tensor.getTable("allocation_info"),
-                  type ? getByteSize(type).value_or(1) : 1);
+  return getScratchRange(tensor.getTable("allocation_info"),
+                         type ? getByteSize(type).value_or(1) : 1);
 }
 
 std::optional<Lookup> MethodFolder::matchPair(InstructionOp widen) const {
@@ -201,7 +181,8 @@ bool MethodFolder::match() {
   // A delegate's own scratch space is planned too, but is not a value.
   for (InstructionOp op : method.getOps<InstructionOp>())
     for (Fields scratch : Fields(op.getFields()).getTables("scratch"))
-      if (getRange(scratch.getTable("allocation"), scratch.getInt("size"))
+      if (getScratchRange(scratch.getTable("allocation"),
+                          scratch.getInt("size"))
               .value_or(Range())
               .end > scratchStart)
         return false;
@@ -332,7 +313,7 @@ llvm::Error et::spendOnLookups(ModuleOp module, Allowance &allowance) {
     if (MethodFolder folder(method, buffers); !method.empty() && folder.match())
       if (llvm::Error error = folder.spendOnWeights(allowance))
         return error;
-  return llvm::Error::success();
+  return spendOnRowLookups(module, buffers, allowance);
 }
 
 namespace {
@@ -343,6 +324,7 @@ struct FoldLookups : crimp::et::impl::FoldLookupsPassBase<FoldLookups> {
       if (MethodFolder folder(method, buffers);
           !method.empty() && folder.match())
         folder.fold();
+    foldRowLookups(getOperation(), buffers);
   }
 };
 } // namespace

@@ -1,8 +1,7 @@
 //===- LowerDecodes.cpp - Decode with standard operators ------------------===//
 
-#include "crimp/Dialect/ExecuTorch/Internal/MethodEditor.h"
+#include "RowLookups.h"
 #include "crimp/Dialect/ExecuTorch/Transforms/Passes.h"
-#include "crimp/Runtime/Ancillary.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace crimp::et {
@@ -13,26 +12,6 @@ namespace crimp::et {
 using namespace mlir;
 using namespace crimp;
 using namespace crimp::et;
-
-/// Row `v` holds the values that the byte `v` stands for, top bits first. Rows
-/// past the largest byte in `packed` are left out.
-static std::vector<uint8_t> buildRows(ArrayRef<uint8_t> packed,
-                                      ArrayRef<uint8_t> palette, unsigned width,
-                                      size_t elementSize) {
-  std::vector<uint8_t> rows;
-  for (unsigned byte = 0, last = *llvm::max_element(packed); byte <= last;
-       ++byte) {
-    for (unsigned shift = 8; shift != 0;) {
-      shift -= width;
-      size_t start = ((byte >> shift) & ((1U << width) - 1)) * elementSize;
-      if (start + elementSize <= palette.size())
-        llvm::append_range(rows, palette.slice(start, elementSize));
-      else
-        rows.resize(rows.size() + elementSize);
-    }
-  }
-  return rows;
-}
 
 namespace {
 /// One value of the method, however many consumers decode it.
@@ -140,30 +119,12 @@ void MethodLowering::place(int32_t slot, Weight &weight) {
 
 void MethodLowering::addConstants(Weight &weight) {
   auto stream = weight.tensor.stream.getDefiningOp<ConstantOp>();
-  auto ancillary = weight.tensor.ancillary.getDefiningOp<ConstantOp>();
-  BufferOp packed = buffers.lookup(stream);
-  size_t elementSize =
-      llvm::divideCeil(weight.tensor.type.getElementTypeBitWidth(), 8);
-  std::vector<uint8_t> rows =
-      buildRows(packed.getBytes(),
-                buffers.lookup(ancillary).getBytes().drop_front(
-                    sizeof(runtime::AncillaryHeader)),
-                weight.width, elementSize);
-
   LookupSizes sizes = weight.getSizes();
   OpBuilder builder(stream);
-  auto add = [&](BufferOp buffer, const Fields &tensor) {
-    return editor.addConstant(builder, stream.getLoc(), buffer, tensor);
-  };
-  weight.packed =
-      add(packed, editor.makeTensor(kByteType, {int32_t(sizes.packedBytes)}));
-  Fields table = editor.makeTensor(
-      Fields(weight.tensor.record.getFields()).getInt("scalar_type"),
-      {int32_t(rows.size() / elementSize / sizes.valuesPerByte),
-       int32_t(sizes.valuesPerByte)});
-  weight.table = add(buffers.create(stream.getLoc(), "rows", std::move(rows),
-                                    int64_t(packed.getAlignment())),
-                     table);
+  weight.packed = editor.addConstant(
+      builder, stream.getLoc(), buffers.lookup(stream),
+      editor.makeTensor(kByteType, {int32_t(sizes.packedBytes)}));
+  weight.table = addByteTable(weight.tensor, editor, buffers);
 }
 
 void MethodLowering::lower(InstructionOp consumer) {
@@ -243,6 +204,7 @@ struct LowerDecodes : crimp::et::impl::LowerDecodesPassBase<LowerDecodes> {
       return signalPassFailure();
     }
     BufferTable buffers(module);
+    lowerRowLookups(module, buffers);
     int64_t scratchStart = getScratchStart(module);
     for (auto method : module.getOps<func::FuncOp>())
       if (failed(MethodLowering(method, buffers, scratchStart).run()))

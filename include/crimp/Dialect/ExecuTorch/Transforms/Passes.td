@@ -16,6 +16,9 @@ def LowerDecodesPass : ET_Pass<"lower-decodes"> {
     copies, for each, a row that holds the values which the byte stands for. The
     weight becomes a planned tensor at the address of the result. Consumers
     reuse the same scratch space, which lies past all other planned memory.
+
+    An embedding table is not decoded whole. Its packed rows are looked up
+    first, and `aten::view_copy` moves their values to the reader's result.
   }];
 }
 
