@@ -132,6 +132,19 @@ def compare(crimp: Path, source: Path, output: Path) -> bool:
     return ratio <= MAX_RATIO and peak <= MAX_ANONYMOUS_BYTES and progress
 
 
+def compress(crimp: Path, source: Path) -> bool:
+    """Noise does not shrink, so every block is tried and then written whole."""
+    output = source.with_suffix(".crimp")
+    run = measure([crimp, "compress", source, "-o", output])
+    measure([crimp, "verify", source, output])
+    output.unlink()
+    print(
+        f"\n`compress` takes {run.seconds:.1f} s and {run.anonymous_bytes / 1e6:.1f} MB, "
+        f"{'with' if run.shows_progress else 'without'} a bar."
+    )
+    return run.anonymous_bytes <= MAX_ANONYMOUS_BYTES and run.shows_progress
+
+
 def main(crimp: Path, parent: Path) -> None:
     needed = 2 * (TENSORS + 1) * TENSOR_BYTES
     if shutil.disk_usage(parent).free < needed:
@@ -146,6 +159,8 @@ def main(crimp: Path, parent: Path) -> None:
         met = compare(crimp, generated, converted)
         generated.unlink()
         met &= compare(crimp, converted, folder / "c.ptd")
+        (folder / "c.ptd").unlink()
+        met &= compress(crimp, converted)
     if not met:
         sys.exit(
             f"bench-pack: wanted a ratio of at most {MAX_RATIO}, at most "
