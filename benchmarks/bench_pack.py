@@ -139,7 +139,8 @@ def compress(crimp: Path, source: Path) -> bool:
     measure([crimp, "verify", source, output])
     output.unlink()
     print(
-        f"\n`compress` takes {run.seconds:.1f} s and {run.anonymous_bytes / 1e6:.1f} MB, "
+        f"\n`compress` takes {run.seconds:.1f} s "
+        f"and {run.anonymous_bytes / 1e6:.1f} MB, "
         f"{'with' if run.shows_progress else 'without'} a bar."
     )
     return run.anonymous_bytes <= MAX_ANONYMOUS_BYTES and run.shows_progress
