@@ -111,8 +111,9 @@ static void printNarrowed(raw_ostream &os, const LossySummary &lossy) {
   if (lossy.fidelity && lossy.isOnNoise)
     os << "Give --calibration to measure it on real ones.\n";
   if (!lossy.whyNotRun.empty())
-    printParagraph(os, "The result was not run beside the original: " +
-                           lossy.whyNotRun);
+    printParagraph(
+        os, Twine(lossy.fidelity ? "Part of the" : "The") +
+                " result was not run beside the original: " + lossy.whyNotRun);
 }
 
 void crimp::printLossy(raw_ostream &os, const LossySummary &lossy) {

@@ -1,6 +1,7 @@
 //===- KMeansTest.cpp - Optimal clusters and palettes ---------------------===//
 
 #include "crimp/Codec/KMeans.h"
+#include "Samples.h"
 #include "crimp/Codec/Palette.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,17 +12,9 @@
 #include <set>
 
 using namespace crimp;
+using crimp::test::drawNormal;
 using llvm::APFloat;
 using llvm::ArrayRef;
-
-static std::vector<float> drawNormal(unsigned seed, size_t count) {
-  std::mt19937 random(seed);
-  std::normal_distribution<float> normal;
-  std::vector<float> values(count);
-  for (float &value : values)
-    value = normal(random);
-  return values;
-}
 
 static double getError(ArrayRef<float> members, bool keepZero) {
   double centre = 0, error = 0;

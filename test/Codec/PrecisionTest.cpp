@@ -1,23 +1,13 @@
 //===- PrecisionTest.cpp - Float weights in fewer bits --------------------===//
 
 #include "crimp/Codec/Precision.h"
-#include "llvm/ADT/STLExtras.h"
+#include "Samples.h"
 #include "llvm/ADT/Sequence.h"
-#include "gtest/gtest.h"
 
 #include <cmath>
-#include <random>
 
 using namespace crimp;
-
-static std::vector<float> makeNormal(size_t count, unsigned seed) {
-  std::mt19937 random(seed);
-  std::normal_distribution<float> normal;
-  std::vector<float> values(count);
-  for (float &value : values)
-    value = normal(random);
-  return values;
-}
+using crimp::test::drawNormal;
 
 static FloatRows asRows(llvm::ArrayRef<float> values, int64_t columns,
                         int64_t taps = 1) {
@@ -32,7 +22,7 @@ TEST(Precision, TheStatedErrorIsThatOfTheLevels) {
        {std::pair(Grid{Precision::Int8}, 0.008),
         std::pair(Grid{Precision::Int4, 32}, 0.09),
         std::pair(Grid{Precision::Int4, 32, true}, 0.09)}) {
-    std::vector<float> weights = makeNormal(size_t{70} * 96, 1);
+    std::vector<float> weights = drawNormal(1, size_t{70} * 96);
     std::fill_n(weights.begin(), 96, 0.0F);
     Narrowed form = narrow(asRows(weights, 96), grid, nullptr);
     double error = 0;
@@ -56,7 +46,7 @@ TEST(Precision, TheStatedErrorIsThatOfTheLevels) {
 TEST(Precision, TheErrorsOfARowCancel) {
   constexpr int64_t columns = int64_t{9} * 64;
   for (unsigned seed : llvm::seq(20U)) {
-    std::vector<float> weights = makeNormal(columns, seed);
+    std::vector<float> weights = drawNormal(seed, columns);
     Narrowed form =
         narrow(asRows(weights, columns, 9), {Precision::Int8}, nullptr);
     double sum = 0;

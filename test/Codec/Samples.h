@@ -14,6 +14,15 @@ namespace crimp::test {
 
 using ByteVector = std::vector<uint8_t>;
 
+inline std::vector<float> drawNormal(unsigned seed, size_t count) {
+  std::mt19937 random(seed);
+  std::normal_distribution<float> normal;
+  std::vector<float> values(count);
+  for (float &value : values)
+    value = normal(random);
+  return values;
+}
+
 /// A tensor that owns its bytes.
 struct Sample {
   /// Keeps the low `elementSize` bytes of each value.

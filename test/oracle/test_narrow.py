@@ -160,3 +160,33 @@ def test_a_weight_that_does_not_fit_stays_wider(crimp):
 def test_refusals(crimp, flags, status, words):
     command = ("compress", ROOT / "examples" / "digits.tflite", "-o", "out.tflite")
     assert words in crimp.run(*command, *flags, status=status).stderr
+
+
+def test_nothing_is_lost_for_a_size_that_is_met(crimp):
+    _, report = narrow(crimp, build(shared), "--precision=int4", "--max-size=1M")
+    assert report["changed_tensors"] == 0
+
+
+def test_the_report_says_what_was_not_run(crimp):
+    model = Model()
+    for name, graph in (("a", model.main), ("b", model.graph("other"))):
+        graph.output(shared(graph))
+        model.signature(name, graph)
+    _, report = narrow(crimp, bytes(model), "--precision=int8")
+    assert "signature" in report["not_run"]
+
+
+def test_layers_that_share_an_input_are_calibrated(crimp):
+    def twins(graph):
+        x, options = graph.input([1, 64]), table("FullyConnectedOptions")
+        for rows in (64, 96):
+            inputs = [x, weights(graph, rows, 64), -1]
+            graph.output(layer(graph, "FULLY_CONNECTED", inputs, [1, rows], options))
+        return x
+
+    inputs = crimp.path(".npy")
+    random = np.random.default_rng(0)
+    np.save(inputs, random.normal(size=(100, 4)) @ random.normal(size=(4, 64)))
+    flags = ("--precision=int4", f"--calibration={inputs}")
+    _, report = narrow(crimp, build(twins), *flags)
+    assert [row["error"] < 0.04 for row in report["narrowed"]] == [True, True]

@@ -168,7 +168,7 @@ Outcome Narrowing::refuseSize(int64_t smallest) const {
 Outcome Narrowing::fitSize(const PrecisionChoices &choices) {
   const int64_t most = choices.getSaving(choices.chooseToSave(INT64_MAX));
   for (int64_t wanted = input.size() - *options.maxSize;;) {
-    Choice choice = choices.chooseToSave(std::max<int64_t>(wanted, 1));
+    Choice choice = choices.chooseToSave(wanted);
     FailureOr<Trial> trial = build(choice);
     if (failed(trial))
       return failure();
@@ -236,6 +236,8 @@ LogicalResult Narrowing::prove(const Trial &trial) {
   }
   if (!summary.fidelity && summary.whyNotRun.empty())
     summary.whyNotRun = "it has no inputs";
+  if (summary.whyNotRun.empty() && hasOtherSignatures(input))
+    summary.whyNotRun = "only its first signature can be run";
   worstCosine =
       std::min(cosine, summary.fidelity ? summary.fidelity->cosine : 1);
   return success();

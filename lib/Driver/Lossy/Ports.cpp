@@ -18,6 +18,14 @@ SmallVector<func::FuncOp> crimp::getEntryPoints(const Model &model) {
   return {getMainGraph(model)};
 }
 
+bool crimp::hasOtherSignatures(const Model &model) {
+  tfl::ModelOp root = tfl::getModel(model.getModule());
+  return root && llvm::any_of(tfl::getFields(root).getTables("signature_defs"),
+                              [](const Fields &signature) {
+                                return signature.getInt("subgraph_index") != 0;
+                              });
+}
+
 std::optional<ArrayType> crimp::getArrayType(Type tensor) {
   auto type = dyn_cast_if_present<RankedTensorType>(tensor);
   Type element = type ? type.getElementType() : nullptr;

@@ -27,6 +27,9 @@ mlir::func::FuncOp getMainGraph(const Model &model);
 /// The methods of a program, or the main graph of any other model.
 llvm::SmallVector<mlir::func::FuncOp> getEntryPoints(const Model &model);
 
+/// Whether callers can also enter graphs that are not among those.
+bool hasOtherSignatures(const Model &model);
+
 std::vector<InputPort> getInputPorts(mlir::func::FuncOp graph);
 /// As `RunRequest::arguments`.
 llvm::json::Array describeArguments(mlir::func::FuncOp method);
