@@ -66,7 +66,7 @@ void et::narrowTable(ConstantOp table, const Narrowed &form,
   const auto columns = int32_t(table.getType().getDimSize(1));
   const Precision precision = form.grid.precision;
   OpBuilder builder(table);
-  auto add = [&](std::vector<uint8_t> bytes, ScalarType type,
+  auto add = [&](std::vector<uint8_t> bytes, int64_t type,
                  ArrayRef<int32_t> sizes) -> Value {
     BufferOp buffer =
         buffers.getOrCreate(table.getLoc(), "narrow", std::move(bytes),

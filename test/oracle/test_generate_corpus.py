@@ -8,6 +8,7 @@ import functools
 import os
 import re
 
+import numpy as np
 import pytest
 from boards import BOARDS, Toolchain
 from corpus_files import needs_corpus
@@ -127,9 +128,19 @@ def test_other_models_agree(crimp, model):
     """`verify` keeps indices in range, and knows which runtime takes the model."""
     source, goal = crimp.file(read(model)), GOALS[len(model) % 2]
     crimp.run("generate", source, "-o", "c", f"--optimize={goal}")
-    assert crimp.json("verify", source, "c")["tolerance"] <= (
-        1e-3 if model in ODD else 1e-5
-    )
+    flags = []
+    if model in WITH_FLOATS and source.stat().st_size > 1 << 20:
+        # TFLM takes seconds for each run of such a model.
+        inputs = [
+            np.stack(runs)
+            for runs in zip(
+                *(x for x, _ in reference_runs(read(model), 2)), strict=True
+            )
+        ]
+        np.savez(crimp.folder / "inputs.npz", *inputs)
+        flags = ["--inputs=inputs.npz"]
+    tolerance = crimp.json("verify", source, "c", *flags)["tolerance"]
+    assert tolerance <= (1e-3 if model in ODD else 1e-5)
 
 
 @pytest.mark.parametrize(("model", "goal"), plans(0))

@@ -176,7 +176,7 @@ Outcome Narrowing::fitSize(const PrecisionChoices &choices) {
     if (failed(size))
       return failure();
     if (*size <= *options.maxSize)
-      return {std::move(*trial)};
+      return std::optional<Trial>(std::move(trial));
     if (choices.getSaving(choice) == most)
       return refuseSize(*size);
     wanted = choices.getSaving(choice) + (*size - *options.maxSize);
@@ -262,7 +262,7 @@ Outcome Narrowing::run() {
     else if (FailureOr<Trial> built =
                  build(choices.chooseEverywhere(precision));
              succeeded(built))
-      trial = {std::move(*built)};
+      trial = std::optional<Trial>(std::move(built));
     if (failed(trial) || !*trial)
       return trial;
     if (failed(prove(**trial)))

@@ -110,9 +110,9 @@ FailureOr<Model> Model::readBack(MLIRContext &context, StringRef temporary,
     return emitIfError(context, llvm::createFileError(path, file.takeError()));
   auto bytes = llvm::MemoryBuffer::getOpenFile(
       *file, path, /*FileSize=*/-1, /*RequiresNullTerminator=*/false);
-  llvm::sys::fs::closeFile(*file);
-  if (!bytes)
-    return emitIfError(context, llvm::createFileError(path, bytes.getError()));
+  if (std::error_code code = llvm::sys::fs::closeFile(*file); code || !bytes)
+    return emitIfError(
+        context, llvm::createFileError(path, code ? code : bytes.getError()));
   return importQuietly(context, std::move(*bytes));
 }
 

@@ -1,5 +1,6 @@
 """Builds generated C for the host, under the sanitizers, and runs it."""
 
+import ctypes
 import hashlib
 import os
 import subprocess
@@ -152,6 +153,9 @@ def _make_inputs(graph, details, turn):
 
 
 def _run_tflm(data, turns):
+    # SPACE_TO_BATCH_ND pads with a field of the arena that nothing sets. A firmware's
+    # arena starts as zeros, and glibc's M_PERTURB makes this one do so too.
+    ctypes.CDLL(None).mallopt(-6, 255)
     interpreter = runtime.Interpreter.from_bytes(data, None, ARENA + 8 * len(data))
     graph = schema.Model.GetRootAs(data).Subgraphs(0)
     details = [interpreter.get_input_details(n) for n in range(graph.InputsLength())]

@@ -9,14 +9,12 @@
 namespace crimp::et {
 
 /// The schema's numbers for some types of element.
-enum ScalarType : uint8_t {
-  kByteType = 0,
-  kInt8Type = 1,
-  kInt32Type = 3,
-  kInt64Type = 4,
-  kHalfType = 5,
-  kFloatType = 6,
-};
+constexpr int64_t kByteType = 0;
+constexpr int64_t kInt8Type = 1;
+constexpr int64_t kInt32Type = 3;
+constexpr int64_t kInt64Type = 4;
+constexpr int64_t kHalfType = 5;
+constexpr int64_t kFloatType = 6;
 
 llvm::ArrayRef<int32_t> getArgs(InstructionOp op);
 int32_t getSlot(mlir::Value constant);
