@@ -17,5 +17,6 @@ EXAMPLES = {
 def test_examples_run(page, programs, tmp_path, monkeypatch):
     for name in ("mlp", "mlp_batch4", "mlp_batch16"):
         shutil.copy(programs[name].path, tmp_path)
+    shutil.copy(programs["xnnpack"].path, tmp_path / "xnnpack_mlp.pte")
     monkeypatch.chdir(tmp_path)
     run_examples(EXAMPLES[page], BIN)
