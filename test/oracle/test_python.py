@@ -86,6 +86,7 @@ def test_verify_takes_a_folder(api, tmp_path):
     assert api.verify(MODEL, tmp_path, name="two", inputs=IMAGES[:3]).report == {
         "equivalent": True,
         "samples": 3,
+        "tolerance": 0,
     }
     with pytest.raises(api.UsageError, match="has one, two"):
         api.verify(MODEL, tmp_path)

@@ -7,7 +7,12 @@
 #include "llvm/Support/Path.h"
 
 using namespace crimp;
-using namespace llvm;
+using llvm::all_of;
+using llvm::ArrayRef;
+using llvm::isDigit;
+using llvm::SmallVector;
+using llvm::StringLiteral;
+using llvm::StringRef;
 
 constexpr StringLiteral kConvertKeras =
     "load it in Keras, and convert it to .tflite with "
@@ -56,7 +61,7 @@ static SmallVector<StringRef> listMembers(StringRef zip) {
 
 static std::string explainZip(StringRef bytes, StringRef path) {
   SmallVector<StringRef> members = listMembers(bytes);
-  StringRef extension = sys::path::extension(path);
+  StringRef extension = llvm::sys::path::extension(path);
   if (extension.equals_insensitive(".keras") ||
       (is_contained(members, "config.json") &&
        is_contained(members, "model.weights.h5")))
