@@ -42,7 +42,9 @@ private:
   Fields getTensorAt(int32_t slot) const {
     return size_t(slot) < values.size() ? getTensor(values[slot]) : Fields();
   }
-  std::optional<Range> getRange(int32_t slot) const;
+  std::optional<Range> getRange(int32_t slot) const {
+    return getTensorRange(context, getTensorAt(slot));
+  }
   std::optional<Lookup> matchPair(InstructionOp widen) const;
   SmallVector<int32_t> expandLists(ArrayRef<int32_t> slots) const;
   bool matchReader(InstructionOp reader, ArrayRef<Lookup> pending);
@@ -60,13 +62,6 @@ private:
   std::map<int32_t, std::pair<Lookup, SmallVector<InstructionOp>>> weights;
 };
 } // namespace
-
-std::optional<Range> MethodFolder::getRange(int32_t slot) const {
-  Fields tensor = getTensorAt(slot);
-  RankedTensorType type = getTensorType(context, tensor);
-  return getScratchRange(tensor.getTable("allocation_info"),
-                         type ? getByteSize(type).value_or(1) : 1);
-}
 
 std::optional<Lookup> MethodFolder::matchPair(InstructionOp widen) const {
   auto lookUp = dyn_cast<InstructionOp>(widen->getNextNode());
@@ -270,17 +265,12 @@ void MethodFolder::dropUnusedTail() {
     }
   }
 
-  int64_t operatorCount = 0;
   auto keep = [&](ArrayRef<int32_t> slots) {
     for (int32_t slot : expandLists(slots))
       dropped.erase(slot);
   };
-  for (InstructionOp op : method.getOps<InstructionOp>()) {
+  for (InstructionOp op : method.getOps<InstructionOp>())
     keep(getNamedValues(op.getKind(), op.getFields()));
-    if (op.getCallee())
-      operatorCount = std::max(operatorCount,
-                               Fields(op.getFields()).getInt("op_index") + 1);
-  }
   keep(fields.getVector<int32_t>("inputs"));
   keep(fields.getVector<int32_t>("outputs"));
   for (Fields value : values)
@@ -302,9 +292,7 @@ void MethodFolder::dropUnusedTail() {
   setFields(method,
             fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
                 .set("values", ArrayAttr::get(context, values))
-                .set("operators",
-                     ArrayAttr::get(context, fields.getTables("operators")
-                                                 .take_front(operatorCount))));
+                .set("operators", trimOperators(method)));
 }
 
 llvm::Error et::spendOnLookups(ModuleOp module, Allowance &allowance) {

@@ -48,7 +48,9 @@ private:
   }
   /// Where the value starts and ends in the scratch arena; 0 if it is not
   /// there.
-  std::pair<int64_t, int64_t> getPlace(int32_t slot) const;
+  Range getPlace(int32_t slot) const {
+    return getTensorRange(context, getTensorAt(slot)).value_or(Range());
+  }
   void dropTail();
 
   func::FuncOp method;
@@ -141,16 +143,6 @@ bool RowFolder::haveFittingTypes(RowLookup lookup) const {
          });
 }
 
-std::pair<int64_t, int64_t> RowFolder::getPlace(int32_t slot) const {
-  Fields tensor = getTensorAt(slot);
-  RankedTensorType type = getTensorType(context, tensor);
-  std::optional<Range> range =
-      getScratchRange(tensor.getTable("allocation_info"),
-                      type ? getByteSize(type).value_or(1) : 1);
-  return range ? std::pair(range->start, range->end)
-               : std::pair<int64_t, int64_t>();
-}
-
 bool RowFolder::isSound() {
   ArrayRef<int64_t> arenas =
       fields.getVector<int64_t>("non_const_buffer_sizes");
@@ -195,7 +187,7 @@ bool RowFolder::isSound() {
   for (int32_t slot = 0; slot < firstAdded && size_t(slot) < values.size();
        ++slot) {
     llvm::append_range(named, getListedTensors(values[slot]));
-    if (getPlace(slot).second > scratchStart)
+    if (getPlace(slot).end > scratchStart)
       return false;
   }
   return llvm::all_of(named, [&](int32_t slot) { return slot < firstAdded; });
@@ -245,11 +237,6 @@ void RowFolder::dropTail() {
        llvm::make_early_inc_range(method.getOps<ConstantOp>()))
     if (getSlot(constant) >= firstAdded && constant.use_empty())
       constant.erase();
-  int64_t operatorCount = 0;
-  for (InstructionOp op : method.getOps<InstructionOp>())
-    if (op.getCallee())
-      operatorCount = std::max(operatorCount,
-                               Fields(op.getFields()).getInt("op_index") + 1);
   SmallVector<int64_t> arenas(
       fields.getVector<int64_t>("non_const_buffer_sizes"));
   arenas[kScratchArena] = scratchStart;
@@ -257,10 +244,7 @@ void RowFolder::dropTail() {
       method,
       fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
           .set("values", ArrayAttr::get(context, values.take_front(firstAdded)))
-          .set("operators",
-               ArrayAttr::get(
-                   context,
-                   fields.getTables("operators").take_front(operatorCount))));
+          .set("operators", trimOperators(method)));
 }
 
 void et::foldRowLookups(ModuleOp module, BufferTable &buffers) {

@@ -30,6 +30,25 @@ inline std::optional<Range> getScratchRange(const Fields &allocation,
   return Range{start, start + std::clamp<int64_t>(size, 0, int64_t{1} << 48)};
 }
 
+/// Nothing unless `tensor` lies in the scratch arena.
+inline std::optional<Range> getTensorRange(mlir::MLIRContext *context,
+                                           const Fields &tensor) {
+  mlir::RankedTensorType type = getTensorType(context, tensor);
+  return getScratchRange(tensor.getTable("allocation_info"),
+                         type ? getByteSize(type).value_or(1) : 1);
+}
+
+/// The method's list of operators, up to the last one that is called.
+inline mlir::ArrayAttr trimOperators(mlir::func::FuncOp method) {
+  int64_t count = 0;
+  for (InstructionOp op : method.getOps<InstructionOp>())
+    if (op.getCallee())
+      count = std::max(count, Fields(op.getFields()).getInt("op_index") + 1);
+  return mlir::ArrayAttr::get(
+      method.getContext(),
+      getFields(method).getTables("operators").take_front(count));
+}
+
 /// Adds the constant whose row `v` has the values that the byte `v` stands for.
 mlir::Value addByteTable(const DecodedTensor &tensor, MethodEditor &editor,
                          BufferTable &buffers);
