@@ -12,14 +12,20 @@ function(_crimp_use_mlir target)
   add_dependencies(${target} CrimpGenerated)
 endfunction()
 
-# add_crimp_library(name sources... [NO_MLIR] [LINK libraries...])
+# add_crimp_library(name sources... [NO_MLIR] [PRECOMPILE headers...]
+#                   [LINK libraries...])
 #
+# PRECOMPILE is for large headers that most sources of only this library need.
 # Outside test/, CrimpName is also installed, and exported as Crimp::Name.
 function(add_crimp_library name)
-  cmake_parse_arguments(ARG "NO_MLIR" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "NO_MLIR" "" "LINK;PRECOMPILE" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
-  if(NOT ARG_NO_MLIR)
+  if(ARG_PRECOMPILE)
+    target_precompile_headers(${name} PRIVATE
+      ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h ${ARG_PRECOMPILE})
+    add_dependencies(${name} CrimpGenerated)
+  elseif(NOT ARG_NO_MLIR)
     _crimp_use_mlir(${name})
   endif()
   crimp_install_library(${name})

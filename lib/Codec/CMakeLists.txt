@@ -12,6 +12,7 @@ add_crimp_library(CrimpCodec NO_MLIR
   Palette.cpp
   PlaneCode.cpp
   Precision.cpp
+  Reorder.cpp
   TableSharing.cpp
   LINK CrimpRuntime LLVMSupport
 )

@@ -42,7 +42,7 @@ Expected<LoadedLibrary> LoadedLibrary::open(StringRef path,
   loaded.handle.reset(handle, dlclose);
   loaded.library =
       static_cast<const CrimpLibrary *>(dlsym(handle, CRIMP_LIBRARY_SYMBOL));
-  if (!loaded.library || loaded.library->abi != CRIMP_LIBRARY_ABI)
+  if (!loaded.library || loaded.library->abi > CRIMP_LIBRARY_ABI)
     return createStringError(
         path + ": not a library from this version of crimp-compile");
 

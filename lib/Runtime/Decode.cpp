@@ -2,6 +2,7 @@
 
 #include "Decoders.h"
 #include "SmallCode.h"
+#include "crimp/Runtime/FloatFormat.h"
 
 using namespace crimp::runtime;
 
@@ -27,27 +28,37 @@ const char *crimp::runtime::describe(DecodeStatus status) {
   return "unknown status";
 }
 
-DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
-                                    const TensorLayout &layout,
-                                    uint8_t *output) {
-  return decode(stream, ancillary, layout, output, Tuning::Vector);
+size_t crimp::runtime::getGranule(Bytes ancillary) {
+  if (ancillary.size == 0)
+    return 0;
+  auto type = DecodeType(ancillary.data[0]);
+  if (type == DecodeType::Huffman)
+    return 1;
+  if (type == DecodeType::Float)
+    return floats::kBlockSize;
+  // So many indices, or bits of a mask, end with a byte.
+  return type == DecodeType::Lut || type == DecodeType::Prune ? 8 : 0;
 }
 
-DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
-                                    const TensorLayout &layout, uint8_t *output,
-                                    Tuning tuning) {
+static DecodeStatus decodeFrom(Cursor &cursor, Bytes stream, Bytes ancillary,
+                               const TensorLayout &layout, uint8_t *output,
+                               Tuning tuning) {
   constexpr size_t headerSize = sizeof(AncillaryHeader);
   if (ancillary.size < headerSize)
     return DecodeStatus::BadHeader;
   if (layout.channelCount == 0 || layout.elementCount % layout.channelCount)
     return DecodeStatus::BadLayout;
 
+  const size_t streamStart = cursor.streamBits / 8;
+  const size_t tableStart = headerSize + cursor.tableBytes;
   DecodeJob job{load<AncillaryHeader>(ancillary.data, 0),
-                stream,
-                {ancillary.data + headerSize, ancillary.size - headerSize},
+                {stream.data + streamStart, stream.size - streamStart},
+                {ancillary.data + tableStart, ancillary.size - tableStart},
                 layout,
                 output,
-                tuning};
+                tuning,
+                &cursor};
+  cursor.elements += layout.elementCount;
   if (job.header.version != 1 || job.header.codecVersion != 1)
     return DecodeStatus::BadHeader;
   switch (job.header.type) {
@@ -58,6 +69,25 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
 #include "crimp/Runtime/Codecs.def"
   }
   return DecodeStatus::UnknownCodec;
+}
+
+DecodeStatus crimp::runtime::decodePart(Bytes stream, Bytes ancillary,
+                                        const TensorLayout &part,
+                                        Cursor &cursor, uint8_t *output) {
+  return decodeFrom(cursor, stream, ancillary, part, output, Tuning::Vector);
+}
+
+DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
+                                    const TensorLayout &layout,
+                                    uint8_t *output) {
+  return decode(stream, ancillary, layout, output, Tuning::Vector);
+}
+
+DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
+                                    const TensorLayout &layout, uint8_t *output,
+                                    Tuning tuning) {
+  Cursor start;
+  return decodeFrom(start, stream, ancillary, layout, output, tuning);
 }
 
 CRIMP_END_SMALL_CODE

@@ -47,6 +47,7 @@ public:
 
   DecodeStatus readTables();
   DecodeStatus decodeBlock(uint8_t *block, size_t count);
+  size_t getBytesRead() const { return job.stream.size - rest.size; }
 
 private:
   DecodeStatus decodeLanes(Strided output, size_t count);
@@ -280,5 +281,6 @@ DecodeStatus crimp::runtime::decodeFloat(const DecodeJob &job) {
     status = decoder.decodeBlock(job.output + (done * size), count);
     done += count;
   }
+  job.cursor->streamBits += 8 * decoder.getBytesRead();
   return status;
 }

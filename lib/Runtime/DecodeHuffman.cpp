@@ -191,7 +191,11 @@ static DecodeStatus decodeWith(const DecodeJob &job, const StoredTables stored,
     flat.build(stored);
 
   // TFLM loads whole 32-bit words, so a ragged tail does not count.
-  BitReader bits({job.stream.data, job.stream.size & ~size_t{3}});
+  const size_t start = job.cursor->streamBits;
+  const size_t ragged = ((start / 8) + job.stream.size) % 4;
+  BitReader bits({job.stream.data, job.stream.size - ragged});
+  bits.fill(start % 8);
+  bits.skip(start % 8);
   const size_t size = job.layout.elementSize;
   const uint8_t *end = job.output + (job.layout.elementCount * size);
   for (uint8_t *output = job.output; output != end;) {
@@ -205,6 +209,7 @@ static DecodeStatus decodeWith(const DecodeJob &job, const StoredTables stored,
     if (size == 2)
       *output++ = word.value >> 8;
   }
+  job.cursor->streamBits += bits.tell() - (start % 8);
   return DecodeStatus::Ok;
 }
 

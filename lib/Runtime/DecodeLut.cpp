@@ -41,8 +41,11 @@ DecodeStatus crimp::runtime::decodeLut(const DecodeJob &job) {
   unsigned width = getLutWidth(job.header.parameters);
   if (width == 0)
     return DecodeStatus::BadHeader;
-  return lookUpTuned(job, width) ? DecodeStatus::Ok
-                                 : withElementSize<lookUp>(job);
+  const DecodeStatus status =
+      lookUpTuned(job, width) ? DecodeStatus::Ok : withElementSize<lookUp>(job);
+  if (status == DecodeStatus::Ok)
+    job.cursor->streamBits += job.layout.elementCount * width;
+  return status;
 }
 
 CRIMP_END_SMALL_CODE

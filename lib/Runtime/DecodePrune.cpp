@@ -34,6 +34,7 @@ static CRIMP_INLINE DecodeStatus expand(const DecodeJob job, size_t size) {
       copyElement(output, value, size);
     }
   }
+  job.cursor->tableBytes += job.tables.size - kept.size;
   return DecodeStatus::Ok;
 }
 
@@ -42,6 +43,7 @@ DecodeStatus crimp::runtime::decodePrune(const DecodeJob &job) {
     return DecodeStatus::BadLayout;
   if (job.stream.size < (job.layout.elementCount + 7) / 8)
     return DecodeStatus::StreamTooShort;
+  job.cursor->streamBits += job.layout.elementCount;
   if constexpr (kHasVectorPaths)
     if (job.layout.elementSize == 1 && mayUseVectors(job) && expandVectors(job))
       return DecodeStatus::Ok;

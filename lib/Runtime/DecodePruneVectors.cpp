@@ -62,7 +62,10 @@ CRIMP_VECTOR_CODE static bool spread(const DecodeJob job, bool keepGaps) {
     storeUpTo(job.output + i, room, values);
     used += kSpreads.counts[first] + kSpreads.counts[second];
   }
-  return used <= job.tables.size;
+  if (used > job.tables.size)
+    return false;
+  job.cursor->tableBytes += used;
+  return true;
 }
 
 bool crimp::runtime::expandVectors(const DecodeJob &job) {

@@ -26,11 +26,14 @@ DecodeStatus decode(Bytes stream, Bytes ancillary, const TensorLayout &layout,
 
 struct DecodeJob {
   AncillaryHeader header;
+  /// Both start at the cursor. The stream does so to a whole byte.
   Bytes stream;
   Bytes tables;
   TensorLayout layout;
   uint8_t *output = nullptr;
   Tuning tuning = Tuning::Plain;
+  /// A decoder adds what it has used of both.
+  Cursor *cursor = nullptr;
 };
 
 #define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \

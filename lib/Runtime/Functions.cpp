@@ -51,7 +51,7 @@ CrimpStatus crimpLoaderAddLibrary(CrimpLoader *loader,
                                   CrimpError *error) {
   if (!loader || !library)
     return report(CrimpBadArgument, error);
-  if (library->abi != CRIMP_LIBRARY_ABI)
+  if (library->abi == 0 || library->abi > CRIMP_LIBRARY_ABI)
     return report(CrimpUnknownVersion, error);
 
   // A library that is refused must leave none of its functions behind.

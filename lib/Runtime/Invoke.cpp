@@ -9,8 +9,16 @@ CRIMP_BEGIN_SMALL_CODE
 namespace {
 struct Call : CrimpCall {
   const CrimpFunction *function;
-  /// The first failure. Compiled code cannot stop at it.
+  /// The first failure. Compiled code does not stop at that of a fetch.
   CrimpStatus status;
+  /// The constant whose parts are being fetched, and how far that has come.
+  const CrimpConstant *current;
+  Cursor cursor;
+
+  void fail(CrimpStatus cause) {
+    if (status == CrimpOk)
+      status = cause;
+  }
 };
 
 struct Block {
@@ -29,6 +37,8 @@ struct Block {
 };
 } // namespace
 
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
 static const void *fetch(CrimpCall *base, uint32_t index, void *scratch) {
   Call &call = *static_cast<Call *>(base);
   const CrimpFunction &function = *call.function;
@@ -40,9 +50,51 @@ static const void *fetch(CrimpCall *base, uint32_t index, void *scratch) {
       crimpConstantFetch(constant, scratch, SIZE_MAX, &elements);
   if (status == CrimpOk)
     return elements;
-  if (call.status == CrimpOk)
-    call.status = status;
+  call.fail(status);
   return scratch;
+}
+
+/// Parts that are asked for in order take one pass over the stream.
+static const void *fetchPart(CrimpCall *base, uint32_t index, size_t first,
+                             size_t count, void *scratch) {
+  Call &call = *static_cast<Call *>(base);
+  const CrimpConstant &constant = *call.function->constants[index];
+  ConstantRecord record;
+  constant.read(record);
+  const size_t size = record.typeBits / 8;
+  if (const void *kept = constant.kept.load())
+    return static_cast<const uint8_t *>(kept) + (first * size);
+
+  const Bytes ancillary = record.getAncillary(constant.loader->ancillary);
+  auto *output = static_cast<uint8_t *>(scratch);
+  auto decodeUpTo = [&](size_t end, Cursor &cursor, uint8_t *to) {
+    const TensorLayout part{end - cursor.elements, size};
+    if (call.status == CrimpOk &&
+        decodePart({constant.data, record.storedBytes}, ancillary, part, cursor,
+                   to) != DecodeStatus::Ok)
+      call.fail(CrimpDecodeFailed);
+  };
+
+  const size_t granule = getGranule(ancillary);
+  const size_t start = first - (first % granule), end = first + count;
+  const size_t lastStart = end - (end % granule);
+  Cursor &cursor = call.cursor;
+  if (call.current != &constant || cursor.elements > start)
+    cursor = {};
+  call.current = &constant;
+  const size_t step = lastStart == start ? granule : lastStart - start;
+  while (call.status == CrimpOk && cursor.elements != start)
+    decodeUpTo(smaller(start, cursor.elements + step), cursor, output);
+  decodeUpTo(lastStart, cursor, output);
+  // The next part starts in this granule too, so the cursor stays before it.
+  if (Cursor ahead = cursor; lastStart != end)
+    decodeUpTo(smaller(lastStart + granule, record.bytes / size), ahead,
+               output + ((lastStart - start) * size));
+  return output + ((first - start) * size);
+}
+
+static void refuseIndex(CrimpCall *call) {
+  static_cast<Call *>(call)->fail(CrimpIndexOutOfRange);
 }
 
 /// Whether each port is aligned, and clear of all else that the call writes.
@@ -75,7 +127,7 @@ CrimpStatus crimpInvoke(const CrimpFunction *function, void *arena,
       !checkPorts(*info, used, inputs, outputs))
     return CrimpBadArgument;
 
-  Call call{{fetch}, function, CrimpOk};
+  Call call{{fetch, fetchPart, refuseIndex}, function, CrimpOk, nullptr, {}};
   info->entry(&call, arena, inputs, outputs);
   return call.status;
 }

@@ -23,7 +23,8 @@ const char *crimpStatusMessage(CrimpStatus status) {
                         "decode failed\0"
                         "duplicate function\0"
                         "initializer failed\0"
-                        "already initialized\0";
+                        "already initialized\0"
+                        "index out of range\0";
   for (unsigned left = status; left != 0 && *message != 0; --left)
     while (*message++ != 0)
       continue;

@@ -69,6 +69,22 @@ const char *describe(DecodeStatus status);
 DecodeStatus decode(Bytes stream, Bytes ancillary, const TensorLayout &layout,
                     uint8_t *output);
 
+/// How far a tensor has been decoded.
+struct Cursor {
+  size_t elements = 0;
+  size_t streamBits = 0;
+  size_t tableBytes = 0;
+};
+
+/// A stream can be left and entered again after every so many elements; 0 if
+/// it cannot be.
+size_t getGranule(Bytes ancillary);
+
+/// Decodes the next `part.elementCount` elements of a tensor of one channel,
+/// and moves `cursor` past them. All parts but the last are whole granules.
+DecodeStatus decodePart(Bytes stream, Bytes ancillary, const TensorLayout &part,
+                        Cursor &cursor, uint8_t *output);
+
 } // namespace crimp::runtime
 
 #endif // CRIMP_RUNTIME_DECODE_H

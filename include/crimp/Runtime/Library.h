@@ -16,7 +16,8 @@
 extern "C" {
 #endif
 
-#define CRIMP_LIBRARY_ABI 1
+/// Each version extends the one before, so the runtime loads them all.
+#define CRIMP_LIBRARY_ABI 2
 
 /// The name under which a shared library exports its CrimpLibrary.
 #define CRIMP_LIBRARY_SYMBOL "crimp_library"
@@ -48,6 +49,12 @@ typedef struct CrimpCall {
   /// The elements of the function's constant number `index`. An encoded one
   /// comes with `scratch` to decode into; any other with null.
   const void *(*fetch)(struct CrimpCall *call, uint32_t index, void *scratch);
+  /// From version 2: `count` elements of an encoded constant, from `first` on.
+  /// `scratch` holds the whole granules of the codec that they lie in.
+  const void *(*fetchPart)(struct CrimpCall *call, uint32_t index, size_t first,
+                           size_t count, void *scratch);
+  /// From version 2: the code calls it before it gives up on an index.
+  void (*refuseIndex)(struct CrimpCall *call);
 } CrimpCall;
 
 typedef struct CrimpFunctionInfo {

@@ -32,7 +32,9 @@ typedef enum CrimpStatus {
   /// Another library already offers a function of that name.
   CrimpDuplicateFunction,
   CrimpInitializerFailed,
-  CrimpAlreadyInitialized
+  CrimpAlreadyInitialized,
+  /// An index of a gather or a scatter lies outside its tensor.
+  CrimpIndexOutOfRange
 } CrimpStatus;
 
 /// What a failure was about. The names lie in the weights or the library, or

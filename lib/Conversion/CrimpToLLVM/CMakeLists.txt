@@ -1,6 +1,8 @@
 add_crimp_library(CrimpToLLVM
+  Blocking.cpp
   Bufferize.cpp
   CheckCompilable.cpp
+  CheckIndices.cpp
   CopyCarriedBuffers.cpp
   CrimpToLLVM.cpp
   CrimpToMemRef.cpp
@@ -8,6 +10,7 @@ add_crimp_library(CrimpToLLVM
   FuseElementwise.cpp
   LocateInFile.cpp
   OutlineKernels.cpp
+  PackWeights.cpp
   PassPipelines.cpp
   PlanArena.cpp
   SelectFunction.cpp
@@ -15,7 +18,15 @@ add_crimp_library(CrimpToLLVM
   StageCuts.cpp
   PrepareTosa.cpp
   StartFromInfinity.cpp
-  LINK CrimpDialect CrimpLayout MLIRAffineToStandard MLIRArithToLLVM
+  TileAndFuse.cpp
+  TileBuilder.cpp
+  TileChannelwise.cpp
+  TileProduct.cpp
+  WindowedOp.cpp
+  PRECOMPILE <mlir/Dialect/LLVMIR/LLVMDialect.h>
+             <mlir/Dialect/Linalg/Transforms/Transforms.h>
+             <mlir/Dialect/Tosa/IR/TosaOps.h>
+  LINK CrimpDialect CrimpLayout CrimpTransforms MLIRAffineToStandard MLIRArithToLLVM
        MLIRArithTransforms MLIRArithValueBoundsOpInterfaceImpl
        MLIRBufferizationTransforms MLIRControlFlowToLLVM
        MLIRFuncInlinerExtension MLIRFuncToLLVM MLIRIndexToLLVM
@@ -24,4 +35,5 @@ add_crimp_library(CrimpToLLVM
        MLIRSCFToControlFlow MLIRSCFTransforms MLIRTensorInferTypeOpInterfaceImpl
        MLIRTensorTransforms MLIRTosaToArith MLIRTosaToLinalg MLIRTosaToSCF
        MLIRTosaToTensor MLIRTosaTransforms MLIRTransforms MLIRUBToLLVM
+       MLIRVectorToLLVM MLIRVectorToSCF MLIRVectorTransforms
 )

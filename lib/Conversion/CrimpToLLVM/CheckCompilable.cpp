@@ -141,6 +141,15 @@ static LogicalResult checkForm(Operation *op) {
       return emitError(op->getLoc(),
                        "a cast between f16 and bf16 must go through f32");
   }
+  if (auto table = dyn_cast<tosa::TableOp>(op)) {
+    int64_t needed =
+        getElementTypeOrSelf(table.getInput1()).isInteger(8) ? 256 : 513;
+    if (ShapedType type = table.getTable().getType();
+        type.hasStaticShape() && type.getNumElements() < needed)
+      return emitError(op->getLoc())
+             << "'tosa.table' would read past its table, which needs " << needed
+             << " entries";
+  }
   if (auto pool = dyn_cast<tosa::MaxPool2dOp>(op);
       pool && pool.getType().getElementType().isFloat() &&
       pool.getNanMode() == tosa::NanPropagationMode::IGNORE)

@@ -1,9 +1,11 @@
 //===- CrimpToMemRef.cpp - Constants and signatures as buffers ------------===//
 
+#include "Products.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/MapVector.h"
@@ -125,6 +127,19 @@ static FailureOr<FetchedConstant> describe(OpResult tensor,
   return result;
 }
 
+static void fetchPart(tensor::ExtractSliceOp slice, uint32_t index,
+                      int64_t margin) {
+  ImplicitLocOpBuilder builder(slice.getLoc(), slice);
+  MemRefType type = getBufferType(slice.getType());
+  Value first = getValueOrCreateConstantIndexOp(
+      builder, slice.getLoc(), slice.getMixedOffsets().front());
+  Value scratch = memref::AllocOp::create(
+      builder, type.clone({type.getNumElements() + margin}));
+  Value part = FetchPartOp::create(builder, type, index, first, scratch);
+  slice.replaceAllUsesWith(viewAsTensor(builder, part, slice));
+  slice.erase();
+}
+
 static LogicalResult convertConstants(func::FuncOp function,
                                       const BufferTable &buffers) {
   SmallVector<Operation *> sources;
@@ -145,6 +160,13 @@ static LogicalResult convertConstants(func::FuncOp function,
       uint32_t index =
           indices.try_emplace(constant->toAttribute(), indices.size())
               .first->second;
+      if (auto margin = op->getAttrOfType<IntegerAttr>(kPartMarginAttr)) {
+        for (Operation *user : llvm::make_early_inc_range(tensor.getUsers()))
+          if (auto slice = dyn_cast<tensor::ExtractSliceOp>(user))
+            fetchPart(slice, index, margin.getInt());
+        if (tensor.use_empty())
+          continue;
+      }
       MemRefType type = getBufferType(tensor.getType());
       Value scratch;
       if (constant->ancillary)

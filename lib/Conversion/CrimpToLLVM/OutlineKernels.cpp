@@ -1,6 +1,8 @@
 //===- OutlineKernels.cpp - A function for each Linalg operator -----------===//
 
+#include "TileBuilder.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,7 +57,7 @@ static bool isDistinct(Value value) {
     return false;
   if (auto argument = dyn_cast<BlockArgument>(value))
     return isa<func::FuncOp>(argument.getOwner()->getParentOp());
-  return isa<memref::AllocOp, FetchOp>(value.getDefiningOp());
+  return isa<memref::AllocOp, FetchOp, FetchPartOp>(value.getDefiningOp());
 }
 
 static func::FuncOp outline(Operation *op, const Captures &captures,
@@ -82,18 +84,36 @@ static func::FuncOp outline(Operation *op, const Captures &captures,
   return kernel;
 }
 
+/// A kernel has no way to call the runtime.
+static bool isKernel(Operation *op) {
+  auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+  return (op->hasAttr(kTileLoopAttr) ||
+          (linalgOp && linalgOp.hasPureBufferSemantics())) &&
+         op->getNumResults() == 0 &&
+         !op->walk([](Operation *inner) {
+              return isa<FetchOp, FetchPartOp, cf::AssertOp>(inner)
+                         ? WalkResult::interrupt()
+                         : WalkResult::advance();
+            }).wasInterrupted();
+}
+
 namespace {
 struct OutlineKernels : crimp::impl::OutlineKernelsPassBase<OutlineKernels> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
-    getOperation().walk([&](linalg::LinalgOp op) {
-      if (op.hasPureBufferSemantics() &&
-          op->getParentOfType<func::FuncOp>().isPublic())
-        ops.push_back(op);
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto function = dyn_cast<func::FuncOp>(op))
+        return function.isPublic() ? WalkResult::advance() : WalkResult::skip();
+      if (!isKernel(op))
+        return WalkResult::advance();
+      ops.push_back(op);
+      return WalkResult::skip();
     });
 
     SymbolTable symbols(getOperation());
     for (auto [index, op] : llvm::enumerate(ops)) {
+      // Only the public function has the arena.
+      op->walk([op = op](memref::AllocOp alloc) { alloc->moveBefore(op); });
       Captures captures = findCaptures(op);
       if (!llvm::all_of(captures.arguments, isDistinct))
         continue;

@@ -1,6 +1,7 @@
 //===- PassPipelines.cpp - The lowering, as named pipelines ---------------===//
 
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
+#include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
@@ -9,6 +10,7 @@
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
@@ -19,6 +21,7 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Linalg/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Linalg/Transforms/SubsetInsertionOpInterfaceImpl.h"
+#include "mlir/Dialect/Linalg/Transforms/TilingInterfaceImpl.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/ValueBoundsOpInterfaceImpl.h"
@@ -28,6 +31,8 @@
 #include "mlir/Dialect/Tensor/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Tensor/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Tensor/Transforms/SubsetInsertionOpInterfaceImpl.h"
+#include "mlir/Dialect/Vector/Transforms/BufferizableOpInterfaceImpl.h"
+#include "mlir/Dialect/Vector/Transforms/SubsetOpInterfaceImpl.h"
 #include "mlir/Transforms/Passes.h"
 
 namespace crimp {
@@ -44,13 +49,19 @@ void crimp::buildInlining(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
 }
 
+void crimp::buildLoweringToArena(OpPassManager &pm) {
+  buildLoweringToArenaFor(pm, {});
+}
+
 /// There is no CSE on tensors: merged `tensor.empty` ops would share one
 /// allocation, and keep it alive from the first of them to the last.
-void crimp::buildLoweringToArena(OpPassManager &pm) {
+void crimp::buildLoweringToArenaFor(OpPassManager &pm,
+                                    const TileAndFusePassOptions &processor) {
   buildInlining(pm);
   pm.addPass(createCheckCompilablePass());
 
   OpPassManager &onTensors = pm.nest<func::FuncOp>();
+  onTensors.addPass(createCheckIndicesPass());
   onTensors.addPass(createPrepareTosaPass());
   onTensors.addPass(tosa::createTosaToLinalgNamed());
   onTensors.addPass(tosa::createTosaToLinalg());
@@ -60,9 +71,12 @@ void crimp::buildLoweringToArena(OpPassManager &pm) {
   onTensors.addPass(createTosaToArithPass(
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
   onTensors.addPass(createCanonicalizerPass());
-  onTensors.addPass(createFuseElementwisePass());
+  pm.addPass(createTileAndFusePass(processor));
+  pm.addNestedPass<func::FuncOp>(createCanonicalizerPass());
+  pm.addNestedPass<func::FuncOp>(createFuseElementwisePass());
 
   pm.addPass(createConvertCrimpToMemRefPass());
+  pm.addPass(createPruneBuffersPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(bufferization::createEmptyTensorEliminationPass());
   pm.addPass(createBufferizePass());
@@ -70,9 +84,13 @@ void crimp::buildLoweringToArena(OpPassManager &pm) {
   OpPassManager &onBuffers = pm.nest<func::FuncOp>();
   onBuffers.addPass(createCSEPass());
   onBuffers.addPass(createCanonicalizerPass());
-  onBuffers.addPass(createForToWhileLoopPass());
-  onBuffers.addPass(createCopyCarriedBuffersPass());
-  onBuffers.addPass(createCanonicalizerPass());
+  // Nests of tiles are outlined while they are still `scf.for` ops. What reads
+  // a carried buffer has to wait until that has a place of its own.
+  pm.addPass(createOutlineKernelsPass());
+  OpPassManager &onLoops = pm.nest<func::FuncOp>();
+  onLoops.addPass(createForToWhileLoopPass());
+  onLoops.addPass(createCopyCarriedBuffersPass());
+  onLoops.addPass(createCanonicalizerPass());
   pm.addPass(createOutlineKernelsPass());
   pm.addNestedPass<func::FuncOp>(createPlanArenaPass());
 }
@@ -80,6 +98,8 @@ void crimp::buildLoweringToArena(OpPassManager &pm) {
 void crimp::buildLoweringToLLVM(OpPassManager &pm, unsigned indexBitwidth) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createConvertLinalgToLoopsPass());
+  functions.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
   functions.addPass(memref::createExpandStridedMetadataPass());
   functions.addPass(createLowerAffinePass());
   functions.addPass(createSCFToControlFlowPass());
@@ -102,6 +122,7 @@ void crimp::registerLoweringDialects(DialectRegistry &registry) {
   func::registerInlinerExtension(registry);
   linalg::registerBufferizableOpInterfaceExternalModels(registry);
   linalg::registerSubsetOpInterfaceExternalModels(registry);
+  linalg::registerTilingInterfaceExternalModels(registry);
   linalg::registerValueBoundsOpInterfaceExternalModels(registry);
   scf::registerBufferizableOpInterfaceExternalModels(registry);
   scf::registerValueBoundsOpInterfaceExternalModels(registry);
@@ -109,6 +130,8 @@ void crimp::registerLoweringDialects(DialectRegistry &registry) {
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
   tensor::registerSubsetOpInterfaceExternalModels(registry);
   tensor::registerValueBoundsOpInterfaceExternalModels(registry);
+  vector::registerBufferizableOpInterfaceExternalModels(registry);
+  vector::registerSubsetOpInterfaceExternalModels(registry);
 
   // Every stage of the lowering can then be read back.
   OpPassManager all(ModuleOp::getOperationName());
@@ -118,6 +141,12 @@ void crimp::registerLoweringDialects(DialectRegistry &registry) {
 }
 
 namespace {
+struct ArenaOptions : PassPipelineOptions<ArenaOptions> {
+  Option<unsigned> vectorBits{*this, "vector-bits", llvm::cl::init(128)};
+  Option<DotProduct> dot{*this, "dot", llvm::cl::init(DotProduct::None),
+                         getDotProductValues()};
+};
+
 struct LLVMOptions : PassPipelineOptions<LLVMOptions> {
   Option<unsigned> indexBitwidth{*this, "index-bitwidth", llvm::cl::init(64)};
 };
@@ -128,9 +157,11 @@ void crimp::registerLoweringPassesAndPipelines() {
   PassPipelineRegistration<>("crimp-inline",
                              "Leave only public functions, with no calls",
                              buildInlining);
-  PassPipelineRegistration<>("crimp-lower-to-arena",
-                             "Lower TOSA and crimp to kernels over one arena",
-                             buildLoweringToArena);
+  PassPipelineRegistration<ArenaOptions>(
+      "crimp-lower-to-arena", "Lower TOSA and crimp to kernels over one arena",
+      [](OpPassManager &pm, const ArenaOptions &options) {
+        buildLoweringToArenaFor(pm, {options.vectorBits, options.dot});
+      });
   PassPipelineRegistration<LLVMOptions>(
       "crimp-lower-to-llvm", "Lower kernels and fetches to the LLVM dialect",
       [](OpPassManager &pm, const LLVMOptions &options) {

@@ -1,5 +1,6 @@
 //===- PlanArena.cpp - One caller-owned block for all allocations ---------===//
 
+#include "WindowedOp.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Layout/Lifetimes.h"
 #include "crimp/Runtime/Library.h"
@@ -24,9 +25,7 @@ static std::optional<int64_t> getAllocatedBytes(MemRefType type) {
   if (!type.hasStaticShape() || !type.getLayout().isIdentity() ||
       !type.getElementType().isIntOrIndexOrFloat())
     return std::nullopt;
-  unsigned bits =
-      type.getElementType().isIndex() ? 64 : type.getElementTypeBitWidth();
-  auto bytes = int64_t(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8)));
+  int64_t bytes = getElementBytes(type);
   for (int64_t size : type.getShape())
     bytes = llvm::checkedMul(bytes, size).value_or(kMaxBufferBytes);
   return bytes < kMaxBufferBytes ? std::optional(bytes) : std::nullopt;

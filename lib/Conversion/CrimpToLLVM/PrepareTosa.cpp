@@ -1,5 +1,6 @@
 //===- PrepareTosa.cpp - Steer around faults in upstream's lowerings ------===//
 
+#include "WindowedOp.h"
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
@@ -18,10 +19,6 @@ namespace crimp {
 
 using namespace mlir;
 using namespace crimp;
-
-static RankedTensorType getTensorType(Value value) {
-  return cast<RankedTensorType>(value.getType());
-}
 
 /// Keeps the folder of an operator from seeing where `operand` comes from.
 static void hide(ImplicitLocOpBuilder &builder, OpOperand &operand) {

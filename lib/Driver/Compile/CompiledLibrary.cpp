@@ -149,7 +149,9 @@ CompiledLibrary::build(ModuleOp module, const CodeGenerator &generator,
   library.description.name = name;
   for (auto function : module.getOps<func::FuncOp>())
     library.description.functions.push_back(describeInterface(function));
-  if (failed(run(module, buildLoweringToArena)))
+  if (failed(run(module, [&](OpPassManager &pm) {
+        buildLoweringToArenaFor(pm, generator.getVectors());
+      })))
     return failure();
 
   collectWeights(module, library);

@@ -88,6 +88,21 @@ unsigned CodeGenerator::getPointerBits() const {
   return machine->getPointerSizeInBits(0);
 }
 
+TileAndFusePassOptions CodeGenerator::getVectors() const {
+  const Triple &triple = machine->getTargetTriple();
+  auto has = [&](StringRef feature) {
+    return machine->getMCSubtargetInfo()->checkFeatures(feature);
+  };
+  if (triple.isX86() && has("+sse2"))
+    return {has("+avx2") ? 256U : 128U, DotProduct::X86};
+  if (triple.isAArch64() && has("+neon"))
+    return {128, has("+dotprod") ? DotProduct::AArch64 : DotProduct::None};
+  bool hasVectors =
+      ((triple.isARM() || triple.isThumb()) && (has("+neon") || has("+mve"))) ||
+      (triple.isRISCV() && has("+v")) || (triple.isWasm() && has("+simd128"));
+  return {hasVectors ? 128U : 0U, DotProduct::None};
+}
+
 static void optimize(Module &module, TargetMachine &machine, bool forSize) {
   for (Function &function : module) {
     // Without this, an Arm link pulls in the unwinder.

@@ -8,6 +8,22 @@
 
 namespace crimp {
 
+/// The instructions that multiply neighbouring integers and add the products.
+enum class DotProduct : uint8_t {
+  None,
+  /// `pmaddwd`, which becomes `vpdpwssd` where there is VNNI.
+  X86,
+  /// `sdot`.
+  AArch64,
+};
+
+inline llvm::cl::ValuesClass getDotProductValues() {
+  return llvm::cl::values(
+      clEnumValN(DotProduct::None, "none", "Plain products"),
+      clEnumValN(DotProduct::X86, "x86", "Those of SSE2, or of AVX2"),
+      clEnumValN(DotProduct::AArch64, "aarch64", "Those of +dotprod"));
+}
+
 #define GEN_PASS_DECL
 #include "crimp/Conversion/CrimpToLLVM/Passes.h.inc"
 
@@ -30,6 +46,9 @@ void buildInlining(mlir::OpPassManager &pm);
 /// `crimp-lower-to-arena`: from the result of `crimp-compress-tosa` to kernels
 /// over one arena.
 void buildLoweringToArena(mlir::OpPassManager &pm);
+/// The same for a processor with other vectors than any of 128 bits.
+void buildLoweringToArenaFor(mlir::OpPassManager &pm,
+                             const TileAndFusePassOptions &processor);
 
 /// `crimp-lower-to-llvm`: from there to the LLVM dialect.
 void buildLoweringToLLVM(mlir::OpPassManager &pm, unsigned indexBitwidth);

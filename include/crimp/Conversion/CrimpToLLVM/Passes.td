@@ -41,6 +41,19 @@ def CheckCompilablePass : Pass<"crimp-check-compilable", "::mlir::ModuleOp"> {
   }];
 }
 
+def CheckIndicesPass : Pass<"crimp-check-indices", "::mlir::func::FuncOp"> {
+  let summary = "Assert that each index lies inside its tensor";
+  let description = [{
+    Puts a `cf.assert` before gathers, scatters, and those ops of the `tensor`
+    dialect that take a position at run time. Where one fails, the compiled
+    function returns, and its caller gets `CrimpIndexOutOfRange`.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::cf::ControlFlowDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 def PrepareTosaPass : Pass<"crimp-prepare-tosa", "::mlir::func::FuncOp"> {
   let summary = "Rewrite what upstream would lower wrongly, and lower regions";
   let description = [{
@@ -74,6 +87,35 @@ def SplitStagesPass : Pass<"crimp-split-stages", "::mlir::ModuleOp"> {
   let options = [Option<"count", "count", "unsigned", "2", "How many stages">];
 }
 
+def TileAndFusePass : Pass<"crimp-tile-and-fuse", "::mlir::ModuleOp"> {
+  let summary = "Compute convolutions, products and pools a tile at a time";
+  let description = [{
+    Each becomes loops over tiles of its result, in which its padding, its bias
+    and the elementwise operators after it are applied too. So neither a padded
+    input nor the wide sums are ever whole.
+
+    Constant weights of a product are packed in the order in which the loops read
+    them, and encoded again in the same way. They are then decoded a tile of
+    output channels at a time. Other weights are packed at run time.
+  }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "unsigned", "128",
+           "The width of the processor's vectors; 0 if it has none">,
+    Option<"dot", "dot", "::crimp::DotProduct", "::crimp::DotProduct::None",
+           "The dot-product instructions to use",
+           "::crimp::getDotProductValues()">,
+  ];
+  let dependentDialects = ["::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::crimp::CrimpDialect",
+                           "::mlir::linalg::LinalgDialect",
+                           "::mlir::LLVM::LLVMDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect",
+                           "::mlir::ub::UBDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
 def FuseElementwisePass : Pass<"crimp-fuse-elementwise", "::mlir::func::FuncOp"> {
   let summary = "Fuse elementwise operators, but keep their weights apart";
   let description = [{
@@ -90,7 +132,8 @@ def ConvertCrimpToMemRefPass
     Each constant becomes a `crimp.fetch`, and each decoded tensor a fetch into
     an allocation of its own; a shared one would miscompile under fusion. A
     function lists what it fetches in `crimp.constants`. It takes its inputs and
-    then its outputs as buffers, and returns nothing.
+    then its outputs as buffers, and returns nothing. Each tile of packed weights
+    becomes a `crimp.fetch_part`.
   }];
   let dependentDialects = ["::crimp::CrimpDialect",
                            "::mlir::bufferization::BufferizationDialect",
@@ -121,7 +164,7 @@ def CopyCarriedBuffersPass
 }
 
 def OutlineKernelsPass : Pass<"crimp-outline-kernels", "::mlir::ModuleOp"> {
-  let summary = "Move each Linalg operator to a function of its own";
+  let summary = "Move each Linalg operator, or nest of tiles, to its own function";
   let description = [{
     Once all buffers lie in one arena, LLVM cannot tell that they are apart.
     A kernel's `noalias` arguments tell it, which lets it keep sums in registers
@@ -144,7 +187,7 @@ def ConvertCrimpToLLVMPass : Pass<"convert-crimp-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lower fetches, and all the dialects around them, to LLVM";
   let description = [{
     A public function takes a `CrimpCall` first, and a fetch calls the runtime
-    through it. Buffers are passed as bare pointers. The `crimp.buffer` ops are
+    through it, as does a `cf.assert` that fails. Buffers are passed as bare pointers. The `crimp.buffer` ops are
     erased, since the weights file holds their bytes.
   }];
   let options = [

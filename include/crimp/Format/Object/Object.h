@@ -3,6 +3,7 @@
 #ifndef CRIMP_FORMAT_OBJECT_OBJECT_H
 #define CRIMP_FORMAT_OBJECT_OBJECT_H
 
+#include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Format/Weights/Weights.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -56,6 +57,8 @@ public:
   static llvm::Expected<CodeGenerator> create(const CodeOptions &options);
 
   unsigned getPointerBits() const;
+  /// What the lowering needs to know of the processor.
+  TileAndFusePassOptions getVectors() const;
   /// An object file or a shared library, from a module in the LLVM dialect.
   mlir::FailureOr<std::string> emit(mlir::ModuleOp module,
                                     const LibraryDescription &library) const;

@@ -149,6 +149,32 @@ def Crimp_FetchOp : Crimp_Op<"fetch", [OptionalTypesMatchWith<
   let assemblyFormat = "$index (`into` $scratch^)? attr-dict `:` type($result)";
 }
 
+def Crimp_FetchPartOp : Crimp_Op<"fetch_part",
+    [AllElementTypesMatch<["scratch", "result"]>]> {
+  let summary = "Asks crimp's runtime for some elements of an encoded constant";
+  let description = [{
+    As `crimp.fetch`, for the elements from `first` on. Parts may come in any
+    order, but only ascending ones share a pass over the stream. A stream can be
+    entered only every so many elements, so `scratch` may have to be longer than
+    the result.
+
+    ```mlir
+    %scratch = memref.alloc() : memref<64xi8>
+    %tile = crimp.fetch_part 0 from %first into %scratch
+              : memref<64xi8> -> memref<64xi8>
+    ```
+  }];
+  let arguments = (ins
+    ConfinedAttr<I32Attr, [IntNonNegative]>:$index,
+    Index:$first,
+    Arg<AnyStaticShapeMemRef, "", [MemWrite]>:$scratch);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = [{
+    $index `from` $first `into` $scratch attr-dict
+    `:` type($scratch) `->` type($result)
+  }];
+}
+
 def Crimp_NamedDataOp : Crimp_Op<"named_data", [HasParent<"::mlir::ModuleOp">,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Bytes that a runtime looks up by key";
