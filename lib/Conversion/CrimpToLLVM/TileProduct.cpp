@@ -90,11 +90,16 @@ Value ProductBuilder::resize(Value vector, int64_t count) {
 /// Adds the products of one group of `inputs` with each group of `weights`.
 Value ProductBuilder::multiplyAdd(Value inputs, Value weights, Value sums) {
   int64_t count = cast<VectorType>(sums.getType()).getNumElements();
-  ArithBuilder math(*this, getLoc());
+  if (sumType.isFloat())
+    return arith::AddFOp::create(
+        *this, sums,
+        arith::MulFOp::create(*this, resize(inputs, count), weights));
   if (blocking.dot == DotProduct::None)
-    return math.add(sums,
-                    math.mul(resize(widen(inputs, sumType, nullptr), count),
-                             widen(weights, sumType, nullptr)));
+    return arith::AddIOp::create(
+        *this, sums,
+        arith::MulIOp::create(*this,
+                              resize(widen(inputs, sumType, nullptr), count),
+                              widen(weights, sumType, nullptr)));
 
   // A group is as wide as a sum, which lets one load fill all lanes with it.
   auto wide = VectorType::get(blocking.lanes, sumType);
@@ -112,9 +117,11 @@ Value ProductBuilder::multiplyAdd(Value inputs, Value weights, Value sums) {
   if (blocking.dot == DotProduct::AArch64)
     return call("llvm.aarch64.neon.sdot",
                 {resize(sums, blocking.lanes), weights, inputs});
-  return math.add(sums, call(blocking.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
-                                                 : "llvm.x86.sse2.pmadd.wd",
-                             {inputs, weights}));
+  return arith::AddIOp::create(*this, sums,
+                               call(blocking.lanes == 8
+                                        ? "llvm.x86.avx2.pmadd.wd"
+                                        : "llvm.x86.sse2.pmadd.wd",
+                                    {inputs, weights}));
 }
 
 /// The sums of one block, a row for each pixel. They stay in registers for the
