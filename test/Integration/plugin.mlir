@@ -25,6 +25,13 @@
 // RUN: %{compare} && not grep crimp.decode %t.stock
 // RUN: crimp verify %{input} %t.stock
 
+// Its passes are silent unless remarks are asked for.
+
+// REDEFINE: %{input} = %S/../Golden/Inputs/tosa-plain.mlir
+// REDEFINE: %{passes} = --pass-pipeline='builtin.module(crimp-compress-tosa)' -o /dev/null
+// RUN: %{stock} %{input} %{passes} 2>&1 | not grep .
+// RUN: %{stock} %{input} %{passes} --remarks-filter=crimp 2>&1 | grep 'stays inline'
+
 // The plugin uses its host's MLIR and LLVM, and has no copy of either.
 
 // RUN: llvm-readelf --needed-libs %{plugin} | grep libMLIR.so

@@ -253,7 +253,9 @@ def test_names_stay_text_in_diagnostics_of_ir(shell):
     model = (shell / "plain.mlir").read_text().replace('"pruned"', f'"{IN_IR}"')
     (shell / "odd.mlir").write_text(model)
     remarks = "--crimp-compress-tflite='strip=none codecs=lut max-arena=1'"
-    assert_harmless(shell.run(f"crimp-opt odd.mlir {remarks}")[1])
+    messages = shell.run(f"crimp-opt odd.mlir {remarks} --remarks-filter=crimp")[1]
+    assert b"is not compressed" in messages
+    assert_harmless(messages)
     clash = re.sub(r"index = \d+", "index = 0", model).encode()
     clash = re.sub(rb'name = "', lambda _: f'name = "{IN_IR}'.encode(), clash)
     assert_harmless(*shell.run("crimp-translate --export-tflite", clash, status=1))

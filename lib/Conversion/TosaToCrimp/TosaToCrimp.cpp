@@ -5,6 +5,7 @@
 #include "Operators.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Internal/Remarks.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace crimp {
@@ -92,10 +93,11 @@ static void lift(Operation *op, BufferTable &buffers, TargetAttr target) {
 }
 
 static void remarkStaysInline(Operation *op, StringRef reason) {
-  InFlightDiagnostic remark = emitRemark(op->getLoc()) << "constant ";
+  std::string subject = "constant";
   if (StringAttr name = getInlineName(op))
-    remark << "\"" << name.getValue() << "\" ";
-  remark << "stays inline: " << reason;
+    subject += " \"" + name.str() + "\"";
+  remarkMissed(op->getLoc(), "StaysInline",
+               subject + " stays inline: " + reason);
 }
 
 namespace {

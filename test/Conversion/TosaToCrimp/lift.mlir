@@ -1,4 +1,4 @@
-// RUN: crimp-opt %s --split-input-file --allow-unregistered-dialect --convert-tosa-to-crimp --verify-diagnostics | FileCheck %s
+// RUN: crimp-opt %s --split-input-file --allow-unregistered-dialect --convert-tosa-to-crimp --remarks-filter=crimp --verify-diagnostics | FileCheck %s
 
 // Weights and biases are lifted, however they are written. Zero points are not.
 // CHECK-DAG: crimp.buffer @[[W:.*]] align 16 = dense<{{.*}}> : tensor<2x1x1x2xi8>

@@ -1,4 +1,4 @@
-// RUN: crimp-opt %s --crimp-set-target=name=executorch --crimp-plan --verify-diagnostics | FileCheck %s
+// RUN: crimp-opt %s --crimp-set-target=name=executorch --crimp-plan --remarks-filter=crimp --verify-diagnostics | FileCheck %s
 
 !w = tensor<4096xf32>
 crimp.buffer @w0 align 16 = dense<0.0> : !w

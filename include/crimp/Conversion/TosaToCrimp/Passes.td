@@ -31,7 +31,8 @@ def ConvertTosaToCrimpPass : Pass<"convert-tosa-to-crimp", "::mlir::ModuleOp"> {
     readers accept a tensor that is computed at run time. Its record takes its
     name from the resource key or the location, and holds the attributes of
     other tools. Zero points, shifts and tables stay inline, as plain `dense`.
-    Every constant that is not lifted gets a remark saying why.
+    With `--remarks-filter=crimp`, every constant that is not lifted gets a remark
+    saying why.
   }];
   let dependentDialects = ["::crimp::CrimpDialect"];
 }

@@ -2,6 +2,7 @@
 
 #include "Search.h"
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
+#include "crimp/Dialect/Crimp/Internal/Remarks.h"
 #include "crimp/Dialect/Crimp/Internal/SkipReasons.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "mlir/IR/Threading.h"
@@ -27,8 +28,9 @@ public:
     constant.setSkipped(reason);
     size_t subgraph =
         subgraphs.lookup(constant->getParentOfType<func::FuncOp>());
-    emitRemark(constant.getLoc()) << describeTensor(constant, subgraph)
-                                  << " is not compressed: " << reason;
+    remarkMissed(constant.getLoc(), "NotCompressed",
+                 describeTensor(constant, subgraph) +
+                     " is not compressed: " + reason);
   }
 
 private:

@@ -1,4 +1,4 @@
-// RUN: crimp-opt %s --split-input-file --crimp-set-target --crimp-plan --verify-diagnostics \
+// RUN: crimp-opt %s --split-input-file --crimp-set-target --crimp-plan --remarks-filter=crimp --verify-diagnostics \
 // RUN:   | FileCheck %s --implicit-check-not="plan <"
 
 // A buffer that a plain tensor shares would be stored twice. The warning names

@@ -54,7 +54,8 @@ def PlanPass : Crimp_Pass<"plan"> {
   let description = [{
     Writes a `plan` on each constant that is worth encoding, and makes no bytes.
     All aliases of a buffer are planned together, since one that stays plain
-    cancels the saving. Every other constant gets a remark saying why not.
+    cancels the saving. With `--remarks-filter=crimp`, every other constant gets
+    a remark saying why not.
 
     The arena may reach `max-arena` plus `arena-share` of the bytes that the
     plan saves. If no plan meets the budgets, nothing is planned.
