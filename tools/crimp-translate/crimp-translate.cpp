@@ -131,6 +131,8 @@ static LogicalResult exportFile(const Flags &flags,
   FailureOr<OwningOpRef<ModuleOp>> parsed = parseUnverified(text, &context);
   OwningOpRef<ModuleOp> module =
       succeeded(parsed) ? std::move(*parsed) : nullptr;
+  if (!module)
+    explainOtherSyntax(text, &context);
   if (!module ||
       (isTosaModule(*module) && failed(prepareTosaResources(*module))) ||
       failed(verify(*module)))

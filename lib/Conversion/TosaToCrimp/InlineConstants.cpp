@@ -62,7 +62,7 @@ static LogicalResult checkResource(DenseResourceElementsAttr resource,
   return success();
 }
 
-static LogicalResult prepareResource(Operation *op) {
+LogicalResult crimp::prepareTosaResource(Operation *op) {
   auto resource =
       dyn_cast_if_present<DenseResourceElementsAttr>(getInlineElements(op));
   if (!resource)
@@ -82,7 +82,9 @@ static LogicalResult prepareResource(Operation *op) {
 }
 
 LogicalResult crimp::prepareTosaResources(ModuleOp module) {
-  return failure(
-      module.walk([](Operation *op) { return WalkResult(prepareResource(op)); })
-          .wasInterrupted());
+  return failure(module
+                     .walk([](Operation *op) {
+                       return WalkResult(prepareTosaResource(op));
+                     })
+                     .wasInterrupted());
 }

@@ -2,6 +2,7 @@
 
 #include "crimp/Driver/IRInput.h"
 
+#include "crimp/Format/Tosa/TosaFile.h"
 #include "crimp/Host/Input.h"
 #include "crimp/Report/Report.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -20,12 +21,8 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> crimp::readIR(StringRef path) {
   if (!isBytecode(**file))
     if (llvm::Error error = decodeText(bytes, storage).moveInto(bytes))
       return llvm::createStringError(path + ": " + toString(std::move(error)));
-  // Text must end in a zero, and bytecode be aligned as its resources are.
-  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-      bytes.size(), escapeForTerminal((*file)->getBufferIdentifier()),
-      llvm::Align(4096));
-  llvm::copy(bytes, copy->getBufferStart());
-  return copy;
+  return copyForParser(
+      {bytes, escapeForTerminal((*file)->getBufferIdentifier())});
 }
 
 static Location escapeFiles(Location loc) {

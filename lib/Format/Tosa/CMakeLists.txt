@@ -2,6 +2,8 @@ add_crimp_library(CrimpFormatTosa
   Equivalence.cpp
   Export.cpp
   Import.cpp
+  OtherSyntax.cpp
   ParseIR.cpp
+  ScalarResources.cpp
   LINK CrimpHost CrimpLayout CrimpTosaToCrimp MLIRBytecodeWriter MLIRParser
 )

@@ -11,47 +11,6 @@
 using namespace mlir;
 using namespace crimp;
 
-/// Spellings that TOSA 1.0 dropped, each with what it is called in a message.
-constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> kOldSyntax[] = {
-    {"tosa.fully_connected", "tosa.fully_connected"},
-    {"quantization_info", "quantization_info"},
-    {"tosa.const\"() <{value =", "'value' on tosa.const"},
-    {"tosa.const\"() {value =", "'value' on tosa.const"},
-    {"tosa.const_shape {value =", "'value' on tosa.const_shape"},
-    {"tosa.const_shape  {value =", "'value' on tosa.const_shape"},
-    {"new_shape", "new_shape"},
-    {"double_round", "double_round"},
-    {"min_fp", "min_fp"},
-    {"shift = ", "'shift' as an attribute"},
-    {"tosa.int_div", "tosa.int_div"},
-    {"tosa.div", "tosa.div"}};
-
-/// Follows the errors of a file that failed to parse or to verify.
-static void explainOldSyntax(llvm::MemoryBufferRef file, MLIRContext *context) {
-  StringRef text = file.getBuffer();
-  StringRef path = file.getBufferIdentifier();
-  if (!text.contains("tosa"))
-    return;
-  // Bytecode has no spellings to go by.
-  if (isBytecode(file)) {
-    emitError(FileLineColLoc::get(context, path, 0, 0),
-              "the bytecode is damaged or in another version's syntax; TOSA "
-              "1.0 is required");
-    return;
-  }
-  for (auto [spelling, name] : kOldSyntax) {
-    size_t offset = text.find(spelling);
-    if (offset == StringRef::npos)
-      continue;
-    StringRef before = text.take_front(offset);
-    emitError(FileLineColLoc::get(context, path, before.count('\n') + 1,
-                                  offset - before.rfind('\n')))
-        << "TOSA 1.0 is required, but " << name
-        << " is older syntax; export the model again with a newer front end";
-    return;
-  }
-}
-
 /// What the passes assume of IR that was compressed before, beyond its being
 /// valid.
 static LogicalResult checkCrimpOp(Operation *op, ModuleOp module) {
@@ -116,7 +75,7 @@ OwningOpRef<ModuleOp> crimp::importTosa(llvm::MemoryBufferRef file,
       return nullptr;
   }
   if (!module || failed(mlir::verify(*module))) {
-    explainOldSyntax(file, context);
+    explainOtherSyntax(file, context);
     return nullptr;
   }
   if (module

@@ -159,6 +159,14 @@ static Error checkLimits(ModuleOp module, uint64_t fileBytes) {
   return Error::success();
 }
 
+std::unique_ptr<llvm::MemoryBuffer>
+crimp::copyForParser(llvm::MemoryBufferRef file) {
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      file.getBufferSize(), file.getBufferIdentifier(), llvm::Align(4096));
+  llvm::copy(file.getBuffer(), copy->getBufferStart());
+  return copy;
+}
+
 FailureOr<OwningOpRef<ModuleOp>>
 crimp::parseUnverified(llvm::MemoryBufferRef file, MLIRContext *context) {
   auto refuse = [&](Error error) -> LogicalResult {
@@ -169,12 +177,8 @@ crimp::parseUnverified(llvm::MemoryBufferRef file, MLIRContext *context) {
   if (!isBytecode(file) && isTooDeep(file.getBuffer()))
     return refuse(refuseNesting());
 
-  // Text must end in a zero, and bytecode be aligned as its resources are.
-  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-      file.getBufferSize(), file.getBufferIdentifier(), llvm::Align(4096));
-  llvm::copy(file.getBuffer(), copy->getBufferStart());
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(copy), SMLoc());
+  sources->AddNewSourceBuffer(copyForParser(file), SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (module)

@@ -52,6 +52,8 @@ void buildTosaEncoding(mlir::OpPassManager &pm);
 /// are zero points, shifts or tables. TOSA's verifiers abort on these, so the
 /// module need not have been verified.
 mlir::LogicalResult prepareTosaResources(mlir::ModuleOp module);
+/// The same for one op.
+mlir::LogicalResult prepareTosaResource(mlir::Operation *op);
 
 /// `bytes` holds every element in whole bytes, as a buffer does.
 mlir::DenseElementsAttr makeDense(mlir::ShapedType type,

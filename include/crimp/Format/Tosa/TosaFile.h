@@ -6,7 +6,7 @@
 #include "crimp/Layout/Image.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
-#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace crimp {
 
@@ -31,6 +31,24 @@ llvm::Error checkTosaEquivalent(mlir::ModuleOp a, mlir::ModuleOp b);
 /// file is past a limit, and gives null after a syntax error.
 mlir::FailureOr<mlir::OwningOpRef<mlir::ModuleOp>>
 parseUnverified(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
+
+/// Text that ends in a zero, or bytecode that is aligned as its resources are.
+std::unique_ptr<llvm::MemoryBuffer> copyForParser(llvm::MemoryBufferRef file);
+
+/// Follows the errors of a file that failed to parse or to verify, if it seems
+/// to be TOSA of an older or a newer version.
+void explainOtherSyntax(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
+
+/// The same for newer text, and returns whether it is. Such text never parses,
+/// so this may follow any failure.
+bool explainNewerSyntax(llvm::MemoryBufferRef file, mlir::MLIRContext *context);
+
+/// For parsers that verify at once, and so abort on a zero point or a shift in
+/// a resource: gives `file` with those as `dense`. Text keeps its lines and
+/// comments, and what does not parse stays as it is. `context` must hold no
+/// resources yet.
+mlir::FailureOr<std::string> inlineScalarResources(llvm::MemoryBufferRef file,
+                                                   mlir::MLIRContext *context);
 
 } // namespace crimp
 
