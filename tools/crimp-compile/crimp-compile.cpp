@@ -37,6 +37,9 @@ struct Flags {
   cl::opt<std::string> function{
       "function", cl::desc("Compile only this one (default: all public ones)"),
       cl::value_desc("name"), ours};
+  cl::opt<bool> saturateQuantize{
+      "saturate-quantize",
+      cl::desc("Clamp floats that quantizing would wrap around"), ours};
   cl::opt<unsigned> stages{
       "stages",
       cl::desc("Write a pipeline of so many libraries; -o is then a folder"),
@@ -107,7 +110,8 @@ static CompileOptions getOptions(const Flags &flags) {
           flags.function,
           flags.stages,
           {flags.triple, flags.cpu, flags.features, flags.abi, flags.forSize,
-           isShared}};
+           isShared},
+          flags.saturateQuantize};
 }
 
 int main(int argc, char **argv) {

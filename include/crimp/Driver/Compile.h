@@ -30,6 +30,8 @@ struct CompileOptions {
   /// libraries, or the name that they are numbered after.
   unsigned stages = 0;
   CodeOptions code;
+  /// Clamps floats that quantizing would wrap around, in place of a warning.
+  bool saturateQuantize = false;
 };
 
 /// Errors are diagnostics. If it fails, it has changed no file.

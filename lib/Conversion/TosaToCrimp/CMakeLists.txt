@@ -7,6 +7,7 @@ add_crimp_library(CrimpTosaToCrimp
   NumberWeights.cpp
   Operators.cpp
   PassPipelines.cpp
+  SaturateQuantize.cpp
   StorageTypes.cpp
   TosaToCrimp.cpp
   LINK CrimpTransforms MLIRArithDialect MLIRControlFlowDialect MLIRQuantDialect

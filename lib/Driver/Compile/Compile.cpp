@@ -43,6 +43,8 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
         if (!options.function.empty())
           pm.addPass(createSelectFunctionPass({options.function}));
         buildInlining(pm);
+        pm.addPass(createTosaStorageTypesPass());
+        pm.addPass(createTosaSaturateQuantizePass({!options.saturateQuantize}));
         buildTosaConversion(pm);
         pm.addNestedPass<func::FuncOp>(createFixShapesPass({options.batch}));
         buildTosaConversion(pm);

@@ -6,6 +6,7 @@
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 #include "crimp/Conversion/TFLiteToLayer/Internal/Passes.h"
+#include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
 #include "crimp/Conversion/TosaToLayer/Internal/Passes.h"
 #include "crimp/Driver/Generate.h"
 #include "mlir/Dialect/EmitC/IR/EmitC.h"
@@ -17,6 +18,7 @@ static void buildLowering(OpPassManager &pm, Loads source, StringRef device,
                           int64_t batch) {
   if (source == Loads::Tosa) {
     buildTosaPreparation(pm);
+    pm.addPass(createTosaSaturateQuantizePass({/*warnOnly=*/true}));
     pm.addNestedPass<func::FuncOp>(createFixShapesPass({batch}));
     pm.addPass(createConvertTosaToLayerPass());
   } else {

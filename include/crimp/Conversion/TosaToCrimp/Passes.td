@@ -24,6 +24,25 @@ def TosaDecomposePass : Pass<"crimp-tosa-decompose", "::mlir::ModuleOp"> {
   }];
 }
 
+def TosaSaturateQuantizePass
+    : Pass<"crimp-tosa-saturate-quantize", "::mlir::ModuleOp"> {
+  let summary = "Clamp floats that would wrap around when they are quantized";
+  let description = [{
+    Arm's converter writes TFLite's `QUANTIZE` as a product, a cast to i32, the
+    addition of the zero point and a cast to i8 or i16. TFLite saturates, but
+    that last cast drops the high bits. This pass clamps the floats first, so it
+    changes what the graph computes. NaN becomes the lowest integer.
+
+    Either the product or the addition may be absent, and operators that only
+    rearrange may lie between the steps. Other readers of a step keep its old
+    value. Run `crimp-tosa-storage-types` first if there are quantized types.
+  }];
+  let options = [
+    Option<"warnOnly", "warn-only", "bool", "false",
+           "Warn of each such quantization, and change nothing">,
+  ];
+}
+
 def ConvertTosaToCrimpPass : Pass<"convert-tosa-to-crimp", "::mlir::ModuleOp"> {
   let summary = "Lift the weights of a TOSA graph into buffers";
   let description = [{
