@@ -56,7 +56,19 @@ static Error addStage(LoadedStages &result, const StageFiles &files,
   return Error::success();
 }
 
-Expected<LoadedStages> LoadedStages::load(StringRef configPath) {
+std::string crimp::pipeline::findConfig(StringRef path) {
+  SmallString<128> file = path;
+  if (sys::fs::is_directory(path))
+    sys::path::append(file, "config");
+  return std::string(file);
+}
+
+Expected<LoadedStages> LoadedStages::load(StringRef path) {
+  std::string configPath = findConfig(path);
+  if (configPath != path && !sys::fs::exists(configPath))
+    return createStringError(path +
+                             ": the folder has no file named config; "
+                             "give one that `crimp-compile --stages` wrote");
   Expected<ConfigPaths> paths = readFile(configPath, parseConfigPaths);
   if (!paths)
     return paths.takeError();

@@ -16,7 +16,7 @@ struct LoadedStages {
     AlignedBytes arena;
   };
 
-  static llvm::Expected<LoadedStages> load(llvm::StringRef configPath);
+  static llvm::Expected<LoadedStages> load(llvm::StringRef path);
 
   Connections connections;
   std::vector<std::unique_ptr<Library>> libraries;

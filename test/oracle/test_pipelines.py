@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from manual import Page
 
 from .support.compiled import assert_same_bits, compile_model, convert, save
 from .support.paths import DIGITS
@@ -79,6 +80,26 @@ def test_the_example_runs_in_stages_after_its_folder_moves(crimp):
         run_pipeline(crimp, "there/config", {"image": images}, 1),
         compile_model(crimp, source).run(images),
     )
+
+
+def test_the_manuals_json_runs_on_its_stages(crimp):
+    source = convert(crimp, DIGITS)
+    split(crimp, source, 2, "-o", "stages")
+    shown = dict(Page("docs/pipelines.md").blocks)["json"]
+    (crimp.folder / "stages" / "pipeline_config").write_text(shown)
+    images = np.random.default_rng(0).integers(-128, 128, (4, 24, 24, 1), np.int8)
+    assert_same_bits(
+        run_pipeline(crimp, "stages", {"image": images}, 1),
+        compile_model(crimp, source).run(images),
+    )
+
+
+def test_a_folder_stands_for_its_config(crimp):
+    done = crimp.run("--pipeline=.", tool="crimp-run", status=1)
+    assert "the folder has no file named config" in done.stderr
+    (crimp.folder / "config").write_text("{}")
+    done = crimp.run("--pipeline=.", "--output=config", tool="crimp-run", status=2)
+    assert "would replace ./config" in done.stderr
 
 
 def test_too_many_stages_are_refused(crimp):

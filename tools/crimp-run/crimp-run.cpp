@@ -3,6 +3,7 @@
 #include "Batch.h"
 #include "RunPipeline.h"
 #include "crimp/Host/LoadedLibrary.h"
+#include "crimp/Pipeline/Config.h"
 #include "crimp/Tool/Process.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -16,7 +17,7 @@ struct Flags {
   cl::opt<std::string> library{cl::Positional, cl::desc("<library.so>"), ours};
   cl::opt<std::string> pipeline{
       "pipeline", cl::desc("Run this pipeline rather than one library"),
-      cl::value_desc("config"), ours};
+      cl::value_desc("folder or config"), ours};
   cl::list<std::string> parameters{
       "parameter", cl::desc("A value for a pipeline's parameter group"),
       cl::value_desc("group:name=npy"), ours};
@@ -100,7 +101,7 @@ static Error checkUsage(const Flags &flags) {
   if (flags.library == "-")
     return createStringError("a library cannot be loaded from standard input");
   std::vector<std::string> inputs = {flags.library, flags.weights,
-                                     flags.pipeline};
+                                     pipeline::findConfig(flags.pipeline)};
   for (StringRef output : flags.outputs)
     for (StringRef needed : inputs)
       if (sys::fs::equivalent(output, needed) ||

@@ -79,6 +79,9 @@ struct ConfigPaths {
   std::string connections = "pipeline_config";
 };
 
+/// `path` itself, or the file `config` in it if it is a folder.
+std::string findConfig(llvm::StringRef path);
+
 llvm::Expected<Connections> parseConnections(llvm::StringRef text,
                                              llvm::StringRef file);
 llvm::Expected<std::vector<StageFiles>> parseStageFiles(llvm::StringRef text,

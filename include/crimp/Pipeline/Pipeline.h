@@ -76,7 +76,8 @@ CrimpPipeline *crimpPipelineCreate(const char *json, const CrimpStage *stages,
                                    size_t stageCount,
                                    const CrimpPipelineOptions *options);
 
-/// From a `config` file, whose stages are libraries from crimp-compile.
+/// From a `config` file or its folder. The stages are libraries from
+/// crimp-compile.
 CrimpPipeline *crimpPipelineLoad(const char *path,
                                  const CrimpPipelineOptions *options);
 
