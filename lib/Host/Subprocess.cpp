@@ -7,9 +7,11 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
+#include <cstring>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -78,6 +80,17 @@ static std::string readLastLine(int file) {
   return lines.substr(lines.rfind('\n') + 1).str();
 }
 
+static std::string describeFailure(const std::string &program, int status,
+                                   int log) {
+  if (WIFSIGNALED(status))
+    return program + " was ended by a signal: " + strsignal(WTERMSIG(status)) +
+           (WTERMSIG(status) == SIGKILL ? ", as when memory runs out" : "");
+  std::string line = readLastLine(log);
+  return line.empty() ? program + " exited with status " +
+                            std::to_string(WEXITSTATUS(status))
+                      : line;
+}
+
 Expected<std::string>
 crimp::runFilter(ArrayRef<std::string> command,
                  function_ref<void(raw_ostream &)> writeInput,
@@ -102,13 +115,14 @@ crimp::runFilter(ArrayRef<std::string> command,
 
   theirEnd.close();
   std::string output = drain(ourEnd.number, onOutput);
-  std::string cause;
-  int status = sys::Wait(*child, std::nullopt, &cause).ReturnCode;
+  // sys::Wait would take the status 127 for a missing program. But the dynamic
+  // loader also exits so, as when it is out of memory.
+  int status = 0;
+  if (sys::RetryAfterSignal(-1, ::waitpid, child->Pid, &status, 0) < 0)
+    return createStringError("cannot wait for " + command.front() + ": " +
+                             errnoAsErrorCode().message());
   if (status == 0)
     return output;
-  if (cause.empty())
-    cause = readLastLine(log.number);
-  if (cause.empty())
-    cause = command.front() + " exited with status " + std::to_string(status);
-  return createStringError(cause);
+  return createStringError(
+      describeFailure(command.front(), status, log.number));
 }

@@ -1,13 +1,20 @@
 """The files that crimp-compile writes, and how crimp-run takes them."""
 
 import dataclasses
+import os
 
 import numpy as np
 import pytest
 
 from .support import ptd
-from .support.compiled import assert_same_bits, check_output, compile_model, save
-from .support.paths import ROOT
+from .support.compiled import (
+    assert_same_bits,
+    check_output,
+    compile_model,
+    refusal,
+    save,
+)
+from .support.paths import DIGITS, ROOT
 from .support.tools import Tools
 from .tosa import networks
 from .tosa.control import add
@@ -199,3 +206,47 @@ def test_batches_must_agree(crimp):
 def test_what_is_no_library_is_refused(crimp, library):
     path = crimp.file("text", ".so")
     assert path.name in failure(crimp, dataclasses.replace(library, path=path))
+
+
+def test_a_tflite_is_sent_to_generate(crimp):
+    assert "`crimp generate`" in refusal(crimp, DIGITS)
+
+
+@pytest.mark.parametrize(
+    ("element", "dtype", "values"),
+    [
+        ("i64", "int64", [5_000_000_003, 2**63 - 1, -(2**63)]),
+        ("i32", "int32", [1_000_000_001, -(2**31), -1]),
+        ("ui8", "uint8", [0, 128, 255]),
+        ("i1", "bool", [0, 1, 1]),
+        ("f16", "float16", [0.1, 65504, 6e-8]),
+        ("f32", "float32", [0.1, 16777215, -np.inf]),
+        ("f64", "float64", [0.1 + 0.2, 1 / 3, 5e-324]),
+    ],
+)
+def test_printed_values_read_back_exactly(crimp, element, dtype, values):
+    t, x = f"tensor<3x{element}>", np.array(values, dtype)
+    made = compile_model(
+        crimp, f"func.func @main(%x: {t}) -> {t} {{ return %x : {t} }}"
+    )
+    done = crimp.run(made.path, f"--input={save(crimp, x)}", tool="crimp-run")
+    read = float if x.dtype.kind == "f" else int
+    printed = [read(word) for word in done.stdout.split("=")[1].split()]
+    assert_same_bits([np.array(printed, dtype)], [x])
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        # As the dynamic loader does when it is out of memory.
+        ("echo failed to map segment >&2; exit 127", "failed to map segment"),
+        ("exit 126", "exited with status 126"),
+        ("kill -KILL $$", "Killed, as when memory runs out"),
+    ],
+)
+def test_a_failed_link_gives_its_cause(crimp, monkeypatch, script, cause):
+    linker = crimp.folder / "ld.lld-22"
+    linker.write_text(f"#!/bin/sh\n{script}\n")
+    linker.chmod(0o755)
+    monkeypatch.setenv("PATH", str(crimp.folder), prepend=os.pathsep)
+    assert cause in refusal(crimp, str(GRAPH))

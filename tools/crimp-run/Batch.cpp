@@ -4,6 +4,7 @@
 
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
+#include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -133,12 +134,27 @@ MutableArrayRef<uint8_t> Batch::getOutput(size_t port, int64_t call) {
   return MutableArrayRef(outputs[port].bytes).slice(call * size, size);
 }
 
+/// With enough digits to be read back exactly.
+static void printElement(const Array &array, size_t index) {
+  const size_t size = array.type.elementSize;
+  if (array.type.kind == 'f' || array.type.kind == 'V') {
+    outs() << format(size == sizeof(double) ? "%.17g" : "%.9g",
+                     array.getNumber(index));
+    return;
+  }
+  APInt integer(8 * size, 0);
+  LoadIntFromMemory(integer, &array.bytes[index * size], size);
+  integer.print(outs(), /*isSigned=*/array.type.kind == 'i');
+}
+
 static void print(StringRef name, const Array &array) {
   constexpr size_t mostShown = 32;
   size_t count = array.type.getElementCount();
   outs() << escapeForTerminal(name) << ": " << array.type.describe() << " =";
-  for (size_t i = 0; i < std::min(count, mostShown); ++i)
-    outs() << format(" %.9g", array.getNumber(i));
+  for (size_t i = 0; i < std::min(count, mostShown); ++i) {
+    outs() << " ";
+    printElement(array, i);
+  }
   outs() << (count > mostShown ? " ...\n" : "\n");
 }
 

@@ -28,8 +28,12 @@ static OwningOpRef<ModuleOp> readModel(MLIRContext &context,
     return nullptr;
   if (const Format *format = Format::fromContents(file->bytes->getBuffer());
       format && getTraits(*format).loads != Loads::Tosa) {
-    emitError(FileLineColLoc::get(&context, path, 0, 0))
+    InFlightDiagnostic error =
+        emitError(FileLineColLoc::get(&context, path, 0, 0))
         << "expected TOSA in MLIR, but this is a ." << format->name << " file";
+    if (getTraits(*format).loads == Loads::TFLite)
+      error << "; turn it into C with `crimp generate`, or into TOSA with "
+               "`tosa-converter-for-tflite`";
     return nullptr;
   }
   DialectRegistry registry;

@@ -35,9 +35,10 @@ Expected<std::string> crimp::linkSharedLibrary(StringRef object,
     return createStringError(
         "a shared library needs ld.lld, which is not on the PATH");
 
+  // One object gains nothing from threads, whose stacks take memory.
   SmallVector<std::string> command = {
-      *linker, "-shared", "--gc-sections", "--as-needed", "/dev/stdin",
-      "-o",    "-"};
+      *linker,       "-shared",    "--threads=1", "--gc-sections",
+      "--as-needed", "/dev/stdin", "-o",          "-"};
   // Elsewhere, the program that loads the library provides the C library.
   if (isHost(triple))
     for (StringRef library : findHostLibraries())
@@ -45,6 +46,8 @@ Expected<std::string> crimp::linkSharedLibrary(StringRef object,
   Expected<std::string> library =
       runFilter(command, [&](raw_ostream &os) { os << object; });
   if (!library)
-    return createStringError("cannot link: " + toString(library.takeError()));
+    return createStringError("cannot link: " + toString(library.takeError()) +
+                             "; if memory is short, allow more, or write an "
+                             "object file and link that");
   return library;
 }
