@@ -1,6 +1,5 @@
 """Exports two pretrained models for XNNPACK, with inputs to judge them on."""
 
-import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from executorch.exir import to_edge_transform_and_lower
 from huggingface_hub import hf_hub_download
 from transformers import AutoModel, AutoTokenizer
 
-ROOT = Path(__file__).resolve().parents[1]
+HERE = Path(__file__).resolve().parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TOKENS = 64
 SAMPLES = 64
@@ -36,16 +35,11 @@ class MeanPooled(torch.nn.Module):  # type: ignore[misc]
         return (states * weights).sum(1) / weights.sum(1)
 
 
-def read_sentences(path: Path) -> list[str]:
-    text = " ".join(path.read_text().split())
-    return [s for s in re.split(r"(?<=\.) ", text) if len(s) > 40][:SAMPLES]
-
-
 def export_minilm(folder: Path) -> None:
-    """It is judged on one page of the manual, and calibrated on another."""
+    """Its sentences are copies, so that editing the manual moves no figure."""
     tokenizer = AutoTokenizer.from_pretrained(MINILM)
-    for name, page in (("test", "architecture.md"), ("calibration", "tflm.md")):
-        sentences = read_sentences(ROOT / "docs" / page)
+    for name in ("test", "calibration"):
+        sentences = (HERE / f"sentences-{name}.txt").read_text("utf-8").splitlines()
         batch = tokenizer(
             sentences, padding="max_length", max_length=TOKENS, truncation=True
         )
