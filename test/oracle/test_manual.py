@@ -137,9 +137,10 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors(Page(str(path.relative_to(ROOT))))
 
 
-def test_the_readme_lists_every_page():
-    listed = {path for path, _ in links(Page("README.md"))}
-    assert set((ROOT / "docs").rglob("*.md")) <= listed
+def test_the_index_lists_every_page():
+    index = "docs/README.md"
+    listed = {path for path, _ in links(Page(index))}
+    assert set((ROOT / "docs").rglob("*.md")) - {ROOT / index} <= listed
 
 
 def listed_flags(crimp, tool, *args):
