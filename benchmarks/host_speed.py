@@ -54,12 +54,18 @@ def time_once(runner: Runner) -> float:
     return spent / count
 
 
+def open_litert(model: Path) -> Interpreter:
+    """XNNPACK is the default delegate."""
+    litert = Interpreter(model_path=str(model), num_threads=1)
+    litert.allocate_tensors()
+    return litert
+
+
 def load_litert(model: Path) -> Runner | None:
     try:
-        litert = Interpreter(model_path=str(model), num_threads=1)
+        litert = open_litert(model)
     except ValueError:
         return None
-    litert.allocate_tensors()
     return lambda: litert.invoke()
 
 
