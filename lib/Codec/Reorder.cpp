@@ -26,14 +26,15 @@ static std::vector<BitRange> findWords(ArrayRef<uint8_t> stream,
   std::vector<BitRange> words(size_t{1} << (8 * size));
   std::vector<bool> isKnown(words.size());
   std::vector<uint8_t> scratch(tensor.bytes.size());
-  runtime::Cursor cursor;
+  size_t total = tensor.layout.elementCount;
+  runtime::Cursor cursor{total};
   auto findStartOf = [&](size_t element) {
     runtime::decodePart(
         {stream.data(), stream.size()}, {ancillary.data(), ancillary.size()},
-        {element - cursor.elements, size}, cursor, scratch.data());
+        {element - (total - cursor.left), size}, cursor, scratch.data());
     return cursor.streamBits;
   };
-  for (size_t i = 0; i < tensor.layout.elementCount; ++i) {
+  for (size_t i = 0; i < total; ++i) {
     if (isKnown[tensor[i]])
       continue;
     isKnown[tensor[i]] = true;

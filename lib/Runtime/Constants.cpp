@@ -30,6 +30,38 @@ CrimpStatus CrimpConstant::verify() const {
   return CrimpOk;
 }
 
+CrimpStatus CrimpConstant::fetch(void *scratch, size_t scratchBytes,
+                                 const void *&elements,
+                                 TableCache *cache) const {
+  elements = kept.load();
+  if (elements)
+    return CrimpOk;
+  if (CrimpStatus status = verify())
+    return status;
+
+  ConstantRecord record;
+  read(record);
+  if (!record.isEncoded) {
+    elements = data;
+    return CrimpOk;
+  }
+  TensorLayout layout;
+  layout.elementSize = record.typeBits / 8;
+  layout.elementCount = record.bytes / layout.elementSize;
+  if (!scratch || scratchBytes < record.bytes)
+    return CrimpBadArgument;
+  Cursor start;
+  if (decodePart({data, record.storedBytes},
+                 record.getAncillary(loader->ancillary), layout, start,
+                 static_cast<uint8_t *>(scratch), cache) != DecodeStatus::Ok) {
+    // Compiled code runs on to its end, and may use the elements as indices.
+    __builtin_memset(scratch, 0, record.bytes);
+    return CrimpDecodeFailed;
+  }
+  elements = scratch;
+  return CrimpOk;
+}
+
 size_t crimpLoaderConstantCount(const CrimpLoader *loader) {
   return loader ? loader->constantCount : 0;
 }
@@ -63,32 +95,7 @@ CrimpStatus crimpConstantFetch(const CrimpConstant *constant, void *scratch,
     return CrimpNotFound;
   if (!elements)
     return CrimpBadArgument;
-  *elements = constant->kept.load();
-  if (*elements)
-    return CrimpOk;
-  if (CrimpStatus status = constant->verify())
-    return status;
-
-  ConstantRecord record;
-  constant->read(record);
-  if (!record.isEncoded) {
-    *elements = constant->data;
-    return CrimpOk;
-  }
-  TensorLayout layout;
-  layout.elementSize = record.typeBits / 8;
-  layout.elementCount = record.bytes / layout.elementSize;
-  if (!scratch || scratchBytes < record.bytes)
-    return CrimpBadArgument;
-  if (decode({constant->data, record.storedBytes},
-             record.getAncillary(constant->loader->ancillary), layout,
-             static_cast<uint8_t *>(scratch)) != DecodeStatus::Ok) {
-    // Compiled code runs on to its end, and may use the elements as indices.
-    __builtin_memset(scratch, 0, record.bytes);
-    return CrimpDecodeFailed;
-  }
-  *elements = scratch;
-  return CrimpOk;
+  return constant->fetch(scratch, scratchBytes, *elements, nullptr);
 }
 
 CrimpStatus crimpConstantKeep(const CrimpConstant *constant, void *memory,

@@ -42,7 +42,7 @@ size_t crimp::runtime::getGranule(Bytes ancillary) {
 
 static DecodeStatus decodeFrom(Cursor &cursor, Bytes stream, Bytes ancillary,
                                const TensorLayout &layout, uint8_t *output,
-                               Tuning tuning) {
+                               Tuning tuning, TableCache *cache) {
   constexpr size_t headerSize = sizeof(AncillaryHeader);
   if (ancillary.size < headerSize)
     return DecodeStatus::BadHeader;
@@ -57,8 +57,10 @@ static DecodeStatus decodeFrom(Cursor &cursor, Bytes stream, Bytes ancillary,
                 layout,
                 output,
                 tuning,
-                &cursor};
-  cursor.elements += layout.elementCount;
+                &cursor,
+                cache};
+  cursor.left -=
+      cursor.left < layout.elementCount ? cursor.left : layout.elementCount;
   if (job.header.version != 1 || job.header.codecVersion != 1)
     return DecodeStatus::BadHeader;
   switch (job.header.type) {
@@ -73,8 +75,10 @@ static DecodeStatus decodeFrom(Cursor &cursor, Bytes stream, Bytes ancillary,
 
 DecodeStatus crimp::runtime::decodePart(Bytes stream, Bytes ancillary,
                                         const TensorLayout &part,
-                                        Cursor &cursor, uint8_t *output) {
-  return decodeFrom(cursor, stream, ancillary, part, output, Tuning::Vector);
+                                        Cursor &cursor, uint8_t *output,
+                                        TableCache *cache) {
+  return decodeFrom(cursor, stream, ancillary, part, output, Tuning::Vector,
+                    cache);
 }
 
 DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
@@ -87,7 +91,7 @@ DecodeStatus crimp::runtime::decode(Bytes stream, Bytes ancillary,
                                     const TensorLayout &layout, uint8_t *output,
                                     Tuning tuning) {
   Cursor start;
-  return decodeFrom(start, stream, ancillary, layout, output, tuning);
+  return decodeFrom(start, stream, ancillary, layout, output, tuning, nullptr);
 }
 
 CRIMP_END_SMALL_CODE

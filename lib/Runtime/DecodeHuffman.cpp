@@ -18,11 +18,13 @@ constexpr size_t kSlotCount = size_t{1} << kFlatBits;
 /// A window may begin at the last bit of a byte.
 constexpr unsigned kLookUpsPerLoad = (kWindowBits - 7) / kFlatBits;
 
-// When a flat table saves more than it takes to fill, with one word to a slot
-// and with several.
+/// When a flat table saves more than it takes to fill.
 constexpr size_t kMinForFlat = 512;
-constexpr size_t kMinForSeveral = 65536;
-constexpr size_t kMaxMeanBitsForSeveral = 5;
+/// When lanes save more than it takes to join them.
+constexpr size_t kMinForLanes = 768;
+constexpr size_t kLaneCount = 4;
+/// A round of look-ups may load so far.
+constexpr size_t kBitMargin = size_t{2} * kWindowBits;
 
 namespace {
 class StoredTables {
@@ -50,22 +52,48 @@ private:
   size_t size;
 };
 
-/// Maps the next `kFlatBits` bits to up to `Capacity` elements of one byte.
-template <size_t Capacity>
+/// Maps the next `kFlatBits` bits to an element of one byte.
 class FlatTable {
 public:
   void build(const StoredTables &stored);
   /// Decodes as far as it can, short of `end`, and returns where it stopped.
   uint8_t *decode(BitReader &bits, uint8_t *output, const uint8_t *end) const;
-
-private:
   CRIMP_INLINE bool decodeRound(size_t &window, size_t &position,
                                 uint8_t *&output) const;
+  /// One word of any length. False if the stream is damaged, or nearly over.
+  CRIMP_INLINE bool decodeWord(const StoredTables &stored, Bytes stream,
+                               size_t &position, uint8_t &value) const;
 
-  /// The bits that a slot's words spend. Zero sends it to the stored tables.
+private:
+  /// The bits that a slot's word spends. Zero sends it to the stored tables.
   uint8_t lengths[kSlotCount];
-  uint8_t values[kSlotCount][Capacity];
-  uint8_t counts[Capacity == 1 ? 1 : kSlotCount];
+  uint8_t values[kSlotCount];
+};
+
+/// Each look-up waits for the one before, so several places in a stream are
+/// decoded side by side. All but the first are guesses, and may start inside a
+/// word. But a prefix code soon falls into step, and from there a lane counts.
+class Lanes {
+public:
+  Lanes(const FlatTable &flat, const StoredTables &stored, Bytes stream)
+      : flat(flat), stored(stored), stream(stream) {}
+
+  /// Decodes up to `count` elements from about `bitCount` bits, and returns
+  /// where it stopped.
+  uint8_t *decode(size_t &position, size_t bitCount, uint8_t *output,
+                  size_t count) const;
+
+private:
+  struct Place {
+    size_t position;
+    uint8_t *output;
+  };
+  CRIMP_INLINE bool advance(Place &lane, Place limit) const;
+  bool join(Place &known, Place first, Place last) const;
+
+  const FlatTable &flat;
+  const StoredTables &stored;
+  Bytes stream;
 };
 } // namespace
 
@@ -99,27 +127,19 @@ DecodeStatus StoredTables::read(BitReader &bits, Word &word) const {
   }
 }
 
-template <size_t Capacity>
-void FlatTable<Capacity>::build(const StoredTables &stored) {
+void FlatTable::build(const StoredTables &stored) {
   for (size_t slot = 0; slot < kSlotCount;) {
     BitReader bits(slot, kFlatBits);
     StoredTables::Word word = {};
-    uint8_t found[Capacity] = {};
-    size_t count = 0, length = 0;
-    while (count < Capacity && stored.read(bits, word) == DecodeStatus::Ok) {
-      found[count++] = word.value;
+    size_t last = slot, length = 0;
+    if (stored.read(bits, word) == DecodeStatus::Ok) {
       length = kFlatBits - bits.getReady();
-    }
-
-    // Slots that differ only in bits that were never looked at are alike.
-    size_t last = slot;
-    if constexpr (Capacity > 1)
-      counts[slot] = count;
-    else if (count == 1)
+      // Slots that differ only in bits that were never looked at are alike.
       last |= (size_t{1} << (bits.getReady() - word.lookAhead)) - 1;
+    }
     for (; slot <= last; ++slot) {
       lengths[slot] = length;
-      __builtin_memcpy(values[slot], found, Capacity);
+      values[slot] = word.value;
     }
   }
 }
@@ -133,38 +153,52 @@ static CRIMP_INLINE size_t loadWindow(Bytes stream, size_t position) {
 }
 
 /// Makes as many look-ups as a window is sure to serve. False if one fails.
-template <size_t Capacity>
-bool FlatTable<Capacity>::decodeRound(size_t &window, size_t &position,
-                                      uint8_t *&output) const {
+bool FlatTable::decodeRound(size_t &window, size_t &position,
+                            uint8_t *&output) const {
 #pragma GCC unroll 5
   for (unsigned i = 0; i < kLookUpsPerLoad; ++i) {
     const size_t slot = window >> (kWindowBits - kFlatBits);
     const unsigned length = lengths[slot];
     if (__builtin_expect(length == 0, false))
       return false;
-    __builtin_memcpy(output, values[slot], Capacity);
-    output += Capacity == 1 ? 1 : counts[slot];
+    *output++ = values[slot];
     window <<= length;
     position += length;
   }
   return true;
 }
 
-template <size_t Capacity>
+bool FlatTable::decodeWord(const StoredTables &stored, Bytes stream,
+                           size_t &position, uint8_t &value) const {
+  if (position + kBitMargin > 8 * stream.size)
+    return false;
+  const size_t slot = loadWindow(stream, position) >> (kWindowBits - kFlatBits);
+  value = values[slot];
+  position += lengths[slot];
+  if (lengths[slot] != 0)
+    return true;
+  BitReader bits(stream);
+  bits.seek(position);
+  StoredTables::Word word;
+  if (stored.read(bits, word) != DecodeStatus::Ok)
+    return false;
+  value = word.value;
+  position = bits.tell();
+  return true;
+}
+
 __attribute__((noinline)) uint8_t *
-FlatTable<Capacity>::decode(BitReader &bits, uint8_t *output,
-                            const uint8_t *end) const {
-  // The last round may write this much, and load this far.
-  constexpr size_t outputMargin = kLookUpsPerLoad * Capacity;
-  constexpr size_t bitMargin = 2 * kWindowBits;
+FlatTable::decode(BitReader &bits, uint8_t *output, const uint8_t *end) const {
+  // The last round may write this much.
+  constexpr size_t outputMargin = kLookUpsPerLoad;
   const Bytes stream = bits.getStream();
   size_t position = bits.tell();
   const size_t bitsLeft = (8 * stream.size) - position, room = end - output;
-  if (bitsLeft <= bitMargin || room <= outputMargin)
+  if (bitsLeft <= kBitMargin || room <= outputMargin)
     return output;
 
   // No element spends more than `kFlatBits`, so one limit guards both ends.
-  const size_t sure = (bitsLeft - bitMargin) / kFlatBits;
+  const size_t sure = (bitsLeft - kBitMargin) / kFlatBits;
   const uint8_t *limit =
       output + (sure < room - outputMargin ? sure : room - outputMargin);
   size_t window = kIsWide ? loadWindow(stream, position) : 0;
@@ -183,24 +217,110 @@ FlatTable<Capacity>::decode(BitReader &bits, uint8_t *output,
   return output;
 }
 
-template <size_t Capacity>
-static DecodeStatus decodeWith(const DecodeJob &job, const StoredTables stored,
-                               bool flatten) {
-  FlatTable<Capacity> flat;
-  if (flatten)
-    flat.build(stored);
+/// One round. False if the lane is at its limit, or meets damage.
+bool Lanes::advance(Place &lane, Place limit) const {
+  if (lane.position >= limit.position || lane.output >= limit.output)
+    return false;
+  size_t window = loadWindow(stream, lane.position);
+  if (flat.decodeRound(window, lane.position, lane.output))
+    return true;
+  if (!flat.decodeWord(stored, stream, lane.position, *lane.output))
+    return false;
+  ++lane.output;
+  return true;
+}
 
+/// Decodes on from `known` until it meets a word of the lane from `first` to
+/// `last`, and then takes the rest from that lane.
+bool Lanes::join(Place &known, Place first, Place last) const {
+  while (known.position != first.position) {
+    Place &behind = known.position < first.position ? known : first;
+    const uint8_t *limit = &behind == &known ? first.output : last.output;
+    if (behind.output == limit ||
+        !flat.decodeWord(stored, stream, behind.position, *behind.output))
+      return false;
+    ++behind.output;
+  }
+  // The two may overlap, and the runtime has no memmove.
+  for (; last.output - first.output >= 8; known.output += 8, first.output += 8)
+    store(known.output, 0, load<uint64_t>(first.output, 0));
+  while (first.output != last.output)
+    *known.output++ = *first.output++;
+  known.position = last.position;
+  return true;
+}
+
+__attribute__((noinline)) uint8_t *Lanes::decode(size_t &position,
+                                                 size_t bitCount,
+                                                 uint8_t *output,
+                                                 size_t count) const {
+  // Whole bytes keep words of eight bits in step.
+  const size_t span = (bitCount / kLaneCount) & ~size_t{7};
+  const size_t share = count / kLaneCount;
+  if (position + (kLaneCount * span) + kBitMargin > 8 * stream.size)
+    return output;
+  auto getStart = [&, first = position](size_t lane) {
+    return Place{first + (lane * span), output + (lane * share)};
+  };
+  Place lanes[kLaneCount];
+  for (size_t lane = 0; lane < kLaneCount; ++lane)
+    lanes[lane] = getStart(lane);
+  for (bool isMoving = true; isMoving;) {
+    isMoving = false;
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < kLaneCount; ++lane) {
+      Place limit = getStart(lane + 1);
+      limit.output -= kLookUpsPerLoad;
+      isMoving |= advance(lanes[lane], limit);
+    }
+  }
+
+  Place known = lanes[0];
+  for (size_t lane = 1; lane < kLaneCount; ++lane)
+    if (!join(known, getStart(lane), lanes[lane]))
+      break;
+  position = known.position;
+  return known.output;
+}
+
+/// Returns where it stopped, which is not far from `end` in an even stream.
+[[maybe_unused]] static uint8_t *
+decodeInLanes(const DecodeJob &job, const Lanes &lanes, BitReader &bits) {
+  uint8_t *output = job.output;
+  const uint8_t *end = output + job.layout.elementCount;
+  const size_t streamBits = 8 * bits.getStream().size;
+  size_t position = bits.tell();
+  // Should a lane run out of room, those after it are lost. So ask for less.
+  for (size_t share = 15; share >= 4 && size_t(end - output) >= kMinForLanes;) {
+    const size_t count = end - output;
+    const size_t left = job.cursor->left + count;
+    const size_t meanBitsBy16 = 16 * (streamBits - position) / left;
+    uint8_t *next = lanes.decode(
+        position, count * meanBitsBy16 / 16 * share / 16, output, count);
+    if (size_t(next - output) < count / 2)
+      share /= 2;
+    output = next;
+  }
+  bits.seekAnywhere(position);
+  return output;
+}
+
+static DecodeStatus decodeWith(const DecodeJob &job, const StoredTables stored,
+                               const FlatTable *flat) {
   // TFLM loads whole 32-bit words, so a ragged tail does not count.
   const size_t start = job.cursor->streamBits;
   const size_t ragged = ((start / 8) + job.stream.size) % 4;
   BitReader bits({job.stream.data, job.stream.size - ragged});
-  bits.fill(start % 8);
-  bits.skip(start % 8);
+  bits.seekAnywhere(start % 8);
   const size_t size = job.layout.elementSize;
   const uint8_t *end = job.output + (job.layout.elementCount * size);
-  for (uint8_t *output = job.output; output != end;) {
-    if (flatten)
-      output = flat.decode(bits, output, end);
+  uint8_t *output = job.output;
+  if constexpr (kIsWide)
+    if (flat)
+      output = decodeInLanes(job, Lanes(*flat, stored, bits.getStream()), bits);
+  while (output != end) {
+    if (flat)
+      output = flat->decode(bits, output, end);
     StoredTables::Word word;
     DecodeStatus status = stored.read(bits, word);
     if (status != DecodeStatus::Ok)
@@ -218,13 +338,18 @@ DecodeStatus crimp::runtime::decodeHuffman(const DecodeJob &job) {
   if (!stored.canHold(job.layout.elementSize))
     return DecodeStatus::BadLayout;
 
-  const size_t count = job.layout.elementCount;
-  const bool flatten = job.tuning != Tuning::Plain &&
-                       job.layout.elementSize == 1 && count >= kMinForFlat &&
-                       job.stream.size <= SIZE_MAX / 8;
-  if constexpr (kIsWide)
-    if (flatten && count >= kMinForSeveral &&
-        job.stream.size <= count / 8 * kMaxMeanBitsForSeveral)
-      return decodeWith<6>(job, stored, flatten);
-  return decodeWith<1>(job, stored, flatten);
+  if (job.tuning == Tuning::Plain || job.layout.elementSize != 1 ||
+      job.layout.elementCount < kMinForFlat || job.stream.size > SIZE_MAX / 256)
+    return decodeWith(job, stored, nullptr);
+
+  FlatTable own, *flat = &own;
+  bool isBuilt = false;
+  if (sizeof(own) <= sizeof(job.cache->bytes) && job.cache) {
+    flat = reinterpret_cast<FlatTable *>(job.cache->bytes);
+    isBuilt = job.cache->source == job.tables.data;
+    job.cache->source = job.tables.data;
+  }
+  if (!isBuilt)
+    flat->build(stored);
+  return decodeWith(job, stored, flat);
 }

@@ -34,6 +34,7 @@ struct DecodeJob {
   Tuning tuning = Tuning::Plain;
   /// A decoder adds what it has used of both.
   Cursor *cursor = nullptr;
+  TableCache *cache = nullptr;
 };
 
 #define CRIMP_CODEC(NAME, NUMBER, TEXT)                                        \
@@ -129,6 +130,13 @@ public:
     window = __builtin_bswap32(load<uint32_t>(stream.data + (position / 8), 0));
     next = (position / 8) + sizeof(window);
     held = 8 * sizeof(window);
+    skip(position % 8);
+  }
+  /// Moves to any bit, or to the end.
+  void seekAnywhere(size_t position) {
+    next = position / 8;
+    window = held = 0;
+    fill(position % 8);
     skip(position % 8);
   }
 

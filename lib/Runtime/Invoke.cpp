@@ -8,12 +8,13 @@ CRIMP_BEGIN_SMALL_CODE
 
 namespace {
 struct Call : CrimpCall {
-  const CrimpFunction *function;
+  const CrimpFunction *function = nullptr;
   /// The first failure. Compiled code does not stop at that of a fetch.
-  CrimpStatus status;
+  CrimpStatus status = CrimpOk;
   /// The constant whose parts are being fetched, and how far that has come.
-  const CrimpConstant *current;
+  const CrimpConstant *current = nullptr;
   Cursor cursor;
+  TableCache cache;
 
   void fail(CrimpStatus cause) {
     if (status == CrimpOk)
@@ -47,7 +48,8 @@ static const void *fetch(CrimpCall *base, uint32_t index, void *scratch) {
   // The fingerprint has shown that the code's scratch is of the right size.
   const void *elements;
   CrimpStatus status =
-      crimpConstantFetch(constant, scratch, SIZE_MAX, &elements);
+      constant ? constant->fetch(scratch, SIZE_MAX, elements, &call.cache)
+               : CrimpNotFound;
   if (status == CrimpOk)
     return elements;
   call.fail(status);
@@ -67,11 +69,12 @@ static const void *fetchPart(CrimpCall *base, uint32_t index, size_t first,
 
   const Bytes ancillary = record.getAncillary(constant.loader->ancillary);
   auto *output = static_cast<uint8_t *>(scratch);
+  const size_t total = record.bytes / size;
   auto decodeUpTo = [&](size_t end, Cursor &cursor, uint8_t *to) {
-    const TensorLayout part{end - cursor.elements, size};
+    const TensorLayout part{end - (total - cursor.left), size};
     if (call.status == CrimpOk &&
         decodePart({constant.data, record.storedBytes}, ancillary, part, cursor,
-                   to) != DecodeStatus::Ok)
+                   to, &call.cache) != DecodeStatus::Ok)
       call.fail(CrimpDecodeFailed);
   };
 
@@ -79,16 +82,16 @@ static const void *fetchPart(CrimpCall *base, uint32_t index, size_t first,
   const size_t start = first - (first % granule), end = first + count;
   const size_t lastStart = end - (end % granule);
   Cursor &cursor = call.cursor;
-  if (call.current != &constant || cursor.elements > start)
-    cursor = {};
+  if (call.current != &constant || total - cursor.left > start)
+    cursor = {total};
   call.current = &constant;
   const size_t step = lastStart == start ? granule : lastStart - start;
-  while (call.status == CrimpOk && cursor.elements != start)
-    decodeUpTo(smaller(start, cursor.elements + step), cursor, output);
+  while (call.status == CrimpOk && total - cursor.left != start)
+    decodeUpTo(smaller(start, total - cursor.left + step), cursor, output);
   decodeUpTo(lastStart, cursor, output);
   // The next part starts in this granule too, so the cursor stays before it.
   if (Cursor ahead = cursor; lastStart != end)
-    decodeUpTo(smaller(lastStart + granule, record.bytes / size), ahead,
+    decodeUpTo(smaller(lastStart + granule, total), ahead,
                output + ((lastStart - start) * size));
   return output + ((first - start) * size);
 }
@@ -127,7 +130,10 @@ CrimpStatus crimpInvoke(const CrimpFunction *function, void *arena,
       !checkPorts(*info, used, inputs, outputs))
     return CrimpBadArgument;
 
-  Call call{{fetch, fetchPart, refuseIndex}, function, CrimpOk, nullptr, {}};
+  // Braces would clear the cache's bytes too.
+  Call call;
+  static_cast<CrimpCall &>(call) = {fetch, fetchPart, refuseIndex};
+  call.function = function;
   info->entry(&call, arena, inputs, outputs);
   return call.status;
 }

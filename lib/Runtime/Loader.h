@@ -25,6 +25,9 @@ struct CrimpConstant {
   uint32_t getChecksum() const;
   /// Checks the checksum, unless that has been done.
   CrimpStatus verify() const;
+  /// As crimpConstantFetch. `cache` may be null.
+  CrimpStatus fetch(void *scratch, size_t scratchBytes, const void *&elements,
+                    crimp::runtime::TableCache *cache) const;
 };
 
 struct CrimpFunction {

@@ -69,9 +69,17 @@ const char *describe(DecodeStatus status);
 DecodeStatus decode(Bytes stream, Bytes ancillary, const TensorLayout &layout,
                     uint8_t *output);
 
+/// A decoder's look-up table, kept for the next part with the same code. A
+/// small processor has not the stack to spare.
+struct TableCache {
+  const uint8_t *source = nullptr;
+  uint8_t bytes[sizeof(size_t) >= sizeof(uint64_t) ? 4096 : 1];
+};
+
 /// How far a tensor has been decoded.
 struct Cursor {
-  size_t elements = 0;
+  /// The elements that are still to come; 0 if that is not known.
+  size_t left = 0;
   size_t streamBits = 0;
   size_t tableBytes = 0;
 };
@@ -83,7 +91,8 @@ size_t getGranule(Bytes ancillary);
 /// Decodes the next `part.elementCount` elements of a tensor of one channel,
 /// and moves `cursor` past them. All parts but the last are whole granules.
 DecodeStatus decodePart(Bytes stream, Bytes ancillary, const TensorLayout &part,
-                        Cursor &cursor, uint8_t *output);
+                        Cursor &cursor, uint8_t *output,
+                        TableCache *cache = nullptr);
 
 } // namespace crimp::runtime
 

@@ -9,6 +9,7 @@ add_crimp_library(CrimpToLLVM
   FixShapes.cpp
   FuseElementwise.cpp
   LocateInFile.cpp
+  NarrowScales.cpp
   OutlineKernels.cpp
   PackWeights.cpp
   PassPipelines.cpp

@@ -137,6 +137,11 @@ struct ConvertCrimpToLLVM
     // Stock tools can then read the result.
     module->removeAttr(TargetAttr::kAttrName);
 
+    DenseSet<StringAttr> kernels;
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function.getNoInline())
+        kernels.insert(function.getSymNameAttr());
+
     simplifyVectors(module);
     LowerToLLVMOptions options(context);
     options.useBarePtrCallConv = true;
@@ -162,8 +167,12 @@ struct ConvertCrimpToLLVM
     target.addLegalOp<ModuleOp>();
     if (failed(applyFullConversion(module, target, std::move(patterns))))
       return signalPassFailure();
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       function->removeAttr(kConstantsAttr);
+      // Upstream's conversion loses this.
+      if (kernels.contains(function.getSymNameAttr()))
+        function.setNoInline(true);
+    }
   }
 };
 } // namespace

@@ -68,6 +68,7 @@ void crimp::buildLoweringToArenaFor(OpPassManager &pm,
   onTensors.addPass(createStartFromInfinityPass());
   onTensors.addPass(createTosaToTensorPass());
   onTensors.addPass(createCanonicalizerPass());
+  onTensors.addPass(createNarrowScalesPass());
   onTensors.addPass(createTosaToArithPass(
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
   onTensors.addPass(createCanonicalizerPass());

@@ -112,7 +112,9 @@ Point TileBuilder::locate(unsigned operand, const Point &point) {
       *this, getLoc(), target.getMap(operand), point);
 }
 
-TileBuilder::Run TileBuilder::readInput(const Point &point, int64_t count) {
+Value TileBuilder::readInput(const Point &point, RankedTensorType type,
+                             function_ref<Value(Value)> use) {
+  int64_t count = type.getNumElements();
   Point start = locate(0, point);
   Value isInside;
   tensor::PadOp pad = target.pad;
@@ -126,18 +128,19 @@ TileBuilder::Run TileBuilder::readInput(const Point &point, int64_t count) {
     // Without a sign, what lies before the input lies beyond it too.
     Value holds = createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult,
                                               position, index(size));
-    start[axis] = createOrFold<arith::SelectOp>(holds, position, index(0));
+    start[axis] = position;
     isInside = isInside ? createOrFold<arith::AndIOp>(isInside, holds) : holds;
   }
-  return {slice(target.source, start, count), isInside};
-}
-
-Value TileBuilder::select(const Run &run, Value element) {
-  if (!run.isInside)
-    return element;
-  return arith::SelectOp::create(
-      *this, run.isInside, element,
-      tensor::PadOp(target.pad).getConstantPaddingValue());
+  if (!isInside)
+    return use(slice(target.source, start, count));
+  auto branch = scf::IfOp::create(*this, type, isInside,
+                                  /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(*this, use(slice(target.source, start, count)));
+  setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(*this, use(pad.getConstantPaddingValue()));
+  return branch.getResult(0);
 }
 
 /// Look-ups, positions and calls of the C library gain nothing from vectors.
@@ -164,9 +167,12 @@ static Value vectorize(linalg::LinalgOp op) {
 
 Value TileBuilder::map(ValueRange inputs, Value destination,
                        function_ref<Value(ValueRange)> body) {
+  SmallVector<AffineMap> maps(inputs.size() + 1, getMultiDimIdentityMap(1));
+  for (auto [input, map] : llvm::zip(inputs, maps))
+    if (!isa<TensorType>(input.getType()))
+      map = map.dropResult(0);
   return vectorize(linalg::GenericOp::create(
-      *this, destination.getType(), inputs, destination,
-      SmallVector<AffineMap>(inputs.size() + 1, getMultiDimIdentityMap(1)),
+      *this, destination.getType(), inputs, destination, maps,
       utils::IteratorType::parallel,
       [&](OpBuilder &, Location, ValueRange elements) {
         linalg::YieldOp::create(*this, body(elements));

@@ -51,16 +51,13 @@ public:
   /// Where `operand` is read at `point`.
   Point locate(unsigned operand, const Point &point);
 
-  /// Some channels of one pixel of the input. Where that is padding, a nearby
-  /// pixel stands in, and `select` replaces its elements.
-  struct Run {
-    mlir::Value elements;
-    mlir::Value isInside;
-  };
-  Run readInput(const Point &point, int64_t count);
-  mlir::Value select(const Run &run, mlir::Value element);
+  /// Gives `use` some channels of one pixel of the input: as a tile, or as the
+  /// one value that they all have if they are padding. It makes a tile of
+  /// `type` of them.
+  mlir::Value readInput(const Point &point, mlir::RankedTensorType type,
+                        llvm::function_ref<mlir::Value(mlir::Value)> use);
 
-  /// An elementwise op over tiles, vectorized if that is possible.
+  /// An elementwise op over tiles and scalars, vectorized if that is possible.
   mlir::Value map(mlir::ValueRange inputs, mlir::Value destination,
                   llvm::function_ref<mlir::Value(mlir::ValueRange)> body);
 

@@ -16,33 +16,40 @@ public:
   Value build(int64_t width) {
     int64_t channels = target.getChannels(), rest = channels % width;
     RankedTensorType type = getTensorType(target.getResult());
-    Point point = getOrigin();
-    return nest(
-        target.pixelLoops, point,
-        makeEmpty(type.getShape(), type.getElementType()), [&](Value result) {
-          result = loop(channels / width, result, [&](Value step, Value inner) {
-            point[target.channelLoop] = advance(index(0), step, width);
-            return buildTile(point, width, inner);
-          });
-          point[target.channelLoop] = getIndexAttr(channels - rest);
-          return rest == 0 ? result : buildTile(point, rest, result);
-        });
+    Value result = makeEmpty(type.getShape(), type.getElementType());
+    result = loop(channels / width, result, [&](Value step, Value inner) {
+      return buildChannels(advance(index(0), step, width), width, inner);
+    });
+    return rest == 0 ? result
+                     : buildChannels(index(channels - rest), rest, result);
   }
 
 private:
+  /// With the pixels inside, what depends only on the channels is prepared
+  /// once.
+  Value buildChannels(Value first, int64_t count, Value result) {
+    Point point = getOrigin();
+    point[target.channelLoop] = first;
+    return nest(target.pixelLoops, point, result,
+                [&](Value inner) { return buildTile(point, count, inner); });
+  }
+
   Value buildTile(Point point, int64_t count, Value result) {
-    Value sums = nest(target.windowLoops, point, readInit(point, count),
-                      [&](Value inner) { return addTap(point, inner); });
+    Value sums = nest(
+        target.windowLoops, point, readInit(point, count), [&](Value inner) {
+          return readInput(point, getTensorType(inner), [&](Value input) {
+            return addTap(point, input, inner);
+          });
+        });
     for (unsigned loop : target.windowLoops)
       point[loop] = getIndexAttr(0);
     return finish(point, sums, result);
   }
 
   /// The op's own body, for one place in the window.
-  Value addTap(const Point &point, Value sums) {
+  Value addTap(const Point &point, Value input, Value sums) {
     int64_t count = getTensorType(sums).getNumElements();
-    Run run = readInput(point, count);
-    SmallVector<Value> inputs{run.elements};
+    SmallVector<Value> inputs{input};
     // A pool has only the shape of its window there.
     if (std::optional<unsigned> axis = target.getMap(1).getResultPosition(
             getAffineDimExpr(target.channelLoop)))
@@ -54,7 +61,6 @@ private:
       IRMapping mapping;
       mapping.map(body.getArguments(), target.op->getOperands());
       mapping.map(body.getArguments(), elements.drop_back());
-      mapping.map(body.getArgument(0), select(run, elements.front()));
       mapping.map(body.getArguments().back(), elements.back());
       for (Operation &step : body.without_terminator())
         if (!step.use_empty())

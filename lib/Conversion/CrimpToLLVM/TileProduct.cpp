@@ -188,13 +188,13 @@ Value ProductBuilder::copyWindow(Value row, Point &point, Value windows) {
     Value place = index(0);
     for (unsigned loop : target.windowLoops)
       place = advance(point[loop], place, target.ranges[loop]);
-    Run run = readInput(point, count);
-    Value copy =
-        map(run.elements, slice(inner, {row, place}, count),
-            [&](ValueRange elements) {
-              return widen(select(run, elements.front()), blocking.windowType,
-                           target.getZeroPoint(0));
-            });
+    Value destination = slice(inner, {row, place}, count);
+    Value copy = readInput(point, getTensorType(destination), [&](Value input) {
+      return map(input, destination, [&](ValueRange elements) {
+        return widen(elements.front(), blocking.windowType,
+                     target.getZeroPoint(0));
+      });
+    });
     return insert(copy, inner, {row, place});
   });
 }

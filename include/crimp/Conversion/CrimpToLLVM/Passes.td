@@ -77,6 +77,15 @@ def StartFromInfinityPass
   }];
 }
 
+def NarrowScalesPass : Pass<"crimp-narrow-scales", "::mlir::func::FuncOp"> {
+  let summary = "Lower rescales that need only the high word of their product";
+  let description = [{
+    Most of them shift by 32 bits or more. `tosa-to-arith` would do that in 64
+    bits, which few vector units can. The results are the same.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def SplitStagesPass : Pass<"crimp-split-stages", "::mlir::ModuleOp"> {
   let summary = "Cut each public function into stages of about equal cost";
   let description = [{
