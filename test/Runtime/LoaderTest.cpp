@@ -45,11 +45,31 @@ TEST(Loader, RunsFunctionsOnTheGoldenFile) {
   }
 }
 
+TEST(Loader, ServesPartsOfAConstantInAnyOrder) {
+  // Those of "palette", whose granule is 8 elements of 2 bytes.
+  auto entry = [](CrimpCall *call, void *arena, const void *const *,
+                  void *const *) {
+    for (size_t first : {40, 0, 5, 10, 59, 13, 56}) {
+      const void *part = call->fetchPart(call, 2, first, 5, arena);
+      EXPECT_EQ(
+          std::memcmp(part, &getSample("palette").elements[2 * first], 10), 0)
+          << first;
+    }
+    call->refuseIndex(call);
+  };
+  CrimpFunctionInfo info = kFunctions[0];
+  info.entry = entry;
+  Loaded loaded;
+  ASSERT_EQ(loaded.add(&info, 1), CrimpOk);
+  EXPECT_EQ(loaded.run("main"), CrimpIndexOutOfRange);
+}
+
 TEST(Loader, HasWordsForEachStatus) {
   EXPECT_STREQ(crimpStatusMessage(CrimpOk), "no error");
   EXPECT_STREQ(crimpStatusMessage(CrimpBadChecksum), "bad checksum");
   EXPECT_STREQ(crimpStatusMessage(CrimpAlreadyInitialized),
                "already initialized");
+  EXPECT_STREQ(crimpStatusMessage(CrimpIndexOutOfRange), "index out of range");
 }
 
 TEST(Loader, ChecksItsMemory) {

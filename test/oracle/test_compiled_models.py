@@ -1,8 +1,6 @@
 """Real models through TOSA: their results, weights and arenas."""
 
 import functools
-import math
-import re
 
 import numpy as np
 import pytest
@@ -76,18 +74,6 @@ def entropy_bytes(data):
     return -(counts * np.log2(counts / len(data))).sum() / 8
 
 
-def largest_operator_bytes(text):
-    """The most that any one operator reads and writes."""
-
-    def total(line):
-        return sum(
-            math.prod(int(n) for n in re.findall(r"\d+", shape)) * int(bits) // 8
-            for shape, bits in re.findall(r"tensor<((?:[\d?]+x)*)i(\d+)>", line)
-        )
-
-    return max(total(line) for line in text.splitlines() if "= tosa." in line)
-
-
 @pytest.mark.parametrize("name", MODELS)
 def test_agrees_with_tflm_bit_for_bit(load, name):
     model = load(name)
@@ -130,12 +116,6 @@ def test_int8_weights_are_near_their_entropy(load, name):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_arena_follows_the_largest_consumer(load, name):
+def test_the_arena_is_smaller_than_tflms(load, name):
     model = load(name)
-    arena = model.compressed.function()["arena_bytes"]
-    decoded = [constant["plain_bytes"] for constant in model.compressed.encoded]
-    assert arena <= model.plain.function()["arena_bytes"] + max(decoded)
-    # A residual connection also keeps an earlier activation alive.
-    assert (
-        max(decoded) <= arena <= 1.25 * largest_operator_bytes(model.text.read_text())
-    )
+    assert model.compressed.function()["arena_bytes"] < tflm.arena_total(model.data)

@@ -81,6 +81,7 @@ class Graph:
         self.ulps = 0
         # A part of the diagnostic, if the graph must be refused.
         self.refusal = None
+        self.weight_zero_point = 3
         self._numbers = itertools.count()
 
     def random(self, element, *shape, within=None):
