@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+import board_chart
 import cycles
 import host_speed
 import numpy as np
@@ -21,6 +22,7 @@ from tflite_micro import runtime
 
 ROOT = Path(__file__).resolve().parents[1]
 FIGURES = ["flash", "ram", "instructions"]
+Rows = Sequence[tuple[str, dict[str, Any]]]
 
 
 def read_baseline(device: str) -> dict[str, dict[str, str]]:
@@ -102,18 +104,25 @@ def measure(
         return figures
 
 
-def print_table(device: str, rows: Sequence[tuple[str, dict[str, Any]]]) -> None:
+def find_shares(device: str, rows: Rows) -> dict[str, list[float]]:
+    """Each of FIGURES over TFLM's, for the models that have a baseline."""
     baseline = read_baseline(device)
+    return {
+        name: [row[figure] / int(baseline[name][figure]) for figure in FIGURES]
+        for name, row in rows
+        if name in baseline
+    }
+
+
+def print_table(device: str, rows: Rows) -> None:
+    shares = find_shares(device, rows)
     titles = ["Flash", "Of TFLM", "RAM", "Of TFLM", "Instructions", "Of TFLM", "Cycles"]
     print_header(device, *titles, "Estimates: flash", "stack", "instructions")
-    ratios: dict[str, list[float]] = {figure: [] for figure in FIGURES}
     for name, row in rows:
         cells = []
-        for figure in FIGURES:
-            cells += [f"{row[figure]:,}", ""]
-            if name in baseline:
-                ratios[figure].append(row[figure] / int(baseline[name][figure]))
-                cells[-1] = f"{ratios[figure][-1]:.2f}"
+        for column, figure in enumerate(FIGURES):
+            share = f"{shares[name][column]:.2f}" if name in shares else ""
+            cells += [f"{row[figure]:,}", share]
         report = row["report"]
         print_row(
             *(name, *cells, f"{row['cycles']:,}" if "cycles" in row else ""),
@@ -121,8 +130,9 @@ def print_table(device: str, rows: Sequence[tuple[str, dict[str, Any]]]) -> None
             f"{report['ram']['stack'] / row['stack']:.2f}",
             f"{report['instructions'] / row['instructions']:.2f}",
         )
-    if ratios["flash"]:
-        means = [f"{geometric_mean(ratios[figure]):.3f}" for figure in FIGURES]
+    if shares:
+        columns = zip(*shares.values(), strict=True)
+        means = [f"{geometric_mean(column):.3f}" for column in columns]
         print_row(
             "Geometric mean",
             *(cell for mean in means for cell in ("", mean)),
@@ -141,6 +151,7 @@ def main() -> None:
         "--functions", action="store_true", help="break down by function"
     )
     parser.add_argument("--quick", action="store_true", help="leave out the cycles")
+    parser.add_argument("--chart", type=Path, help="draw the shares of TFLM, as SVG")
     parser.add_argument(
         "models", nargs="*", type=Path, default=[ROOT / "examples" / "digits.tflite"]
     )
@@ -159,6 +170,15 @@ def main() -> None:
         except BoardError as error:
             raise SystemExit(str(error)) from None
     print_table(flags.device, rows)
+    if flags.chart:
+        shares = find_shares(flags.device, rows)
+        if not shares:
+            raise SystemExit(f"none of these models has a baseline on {flags.device}")
+        caption = (
+            f"Generated C on an emulated {flags.device.title()}. "
+            "A whole bar is TFLM with CMSIS-NN."
+        )
+        board_chart.draw(shares, caption, flags.chart)
 
 
 if __name__ == "__main__":
