@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,17 +13,13 @@ import numpy as np
 import torch
 from ai_edge_litert.interpreter import Interpreter
 from app_models import ROOT, export_minilm, export_resnet
-from bench_common import print_header, print_row
+from bench_common import print_header, print_row, run
 from executorch.extension.pybindings.portable_lib import _unsafe_reset_threadpool
 from executorch.runtime import Runtime
 from zipnn import ZipNN
 
 Runner = Callable[[int], Any]
 """Runs a model on the sample with that number."""
-
-
-def run(*command: Any) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
 def time_in_turns(*jobs: Callable[[], Any], rounds: int) -> list[float]:

@@ -5,7 +5,6 @@ Run it through utils/bench. Arguments: CRIMP FOLDER.
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,7 +15,15 @@ from typing import Any
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from bench_common import Network, Weights, find_weights, print_header, print_row, save
+from bench_common import (
+    Network,
+    Weights,
+    find_weights,
+    print_header,
+    print_row,
+    run,
+    save,
+)
 from tflite_micro import runtime
 
 ROUNDS = 7
@@ -46,11 +53,9 @@ class Point:
 def compress(crimp: Path, path: Path, *flags: str) -> Compressed:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "out.tflite")
-        command = [str(crimp), "compress", str(path), f"-o={output}", "--json", *flags]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
-            sys.exit(done.stderr)
-        report = json.loads(done.stdout)
+        report = json.loads(
+            run(crimp, "compress", path, "-o", output, "--json", *flags)
+        )
         return Compressed(output.read_bytes(), report["after"].get("slowdown") or 1)
 
 

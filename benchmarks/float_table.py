@@ -5,13 +5,13 @@ Run it through utils/float-table. Arguments: CRIMP_OPT CHECKPOINT.
 
 import json
 import re
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+from bench_common import print_row, run
 from numpy.typing import DTypeLike, NDArray
 
 Tensors = Sequence[NDArray[np.generic]]
@@ -72,10 +72,7 @@ def make_module(tensors: Tensors, element: str) -> str:
 
 def run_passes(crimp_opt: str, module: str, passes: Sequence[str]) -> str:
     command = [crimp_opt, *passes, "--crimp-prune-buffers"]
-    result = subprocess.run(command, input=module, text=True, capture_output=True)
-    if result.returncode != 0:
-        sys.exit(result.stderr or f"{crimp_opt} failed")
-    return result.stdout
+    return run(*command, stdin=module.encode()).decode()
 
 
 def get_buffers(module: str) -> list[bytes]:
@@ -93,7 +90,7 @@ def measure_crimp(crimp_opt: str, tensors: Tensors, element: str) -> int:
 
 def measure_zstd(tensors: Tensors) -> int:
     data = b"".join(tensor.tobytes() for tensor in tensors)
-    return len(subprocess.check_output(["zstd", "-c"], input=data))
+    return len(run("zstd", "-c", stdin=data))
 
 
 def main() -> None:
@@ -111,7 +108,7 @@ def main() -> None:
         cells = [name, f"{raw:,}"]
         for size in measure_crimp(crimp_opt, tensors, stored), measure_zstd(tensors):
             cells += [f"{size:,}", f"{size / raw:.3f}"]
-        print("|", " | ".join(cells), "|")
+        print_row(*cells)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,12 @@ def time_once(runner: Runner) -> float:
     return spent / count
 
 
+def time_fastest(runners: Sequence[Runner], rounds: int) -> list[float]:
+    """The least seconds of each. They take turns."""
+    times = [list(map(time_once, runners)) for _ in range(rounds)]
+    return list(map(min, zip(*times, strict=True)))
+
+
 def open_litert(model: Path) -> Interpreter:
     """XNNPACK is the default delegate."""
     litert = Interpreter(model_path=str(model), num_threads=1)
@@ -77,8 +83,7 @@ def print_table(crimp: str, compiler: str, goal: str, models: Sequence[Path]) ->
         with tempfile.TemporaryDirectory() as folder:
             generated = load_generated(crimp, compiler, goal, model, Path(folder))
         runners = list(filter(None, [generated, tflm.invoke, load_litert(model)]))
-        rounds = [list(map(time_once, runners)) for _ in range(ROUNDS)]
-        ours, *peers = map(min, zip(*rounds, strict=True))
+        ours, *peers = time_fastest(runners, ROUNDS)
         cells = ["", "refused"]
         for number, peer in enumerate(peers):
             columns[number].append(peer / ours)
