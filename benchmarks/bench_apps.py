@@ -12,11 +12,13 @@ import executorch.kernels.quantized  # noqa: F401
 import numpy as np
 import torch
 from ai_edge_litert.interpreter import Interpreter
-from app_models import ROOT, export_minilm, export_resnet
+from app_models import export_minilm, export_resnet
 from bench_common import print_header, print_row, run
 from executorch.extension.pybindings.portable_lib import _unsafe_reset_threadpool
 from executorch.runtime import Runtime
 from zipnn import ZipNN
+
+ROOT = Path(__file__).resolve().parents[1]
 
 Runner = Callable[[int], Any]
 """Runs a model on the sample with that number."""
