@@ -1,22 +1,26 @@
-"""`crimp generate` and `crimp verify MODEL DIR`, as a user meets them."""
+"""The folder that `crimp generate` writes, and the names in it."""
 
 import os
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
 from boards import WARNINGS
 
-from .support import digits, layers, networks
-from .support.builder import Model, pack, quant, unpack
+from .support import networks
 from .support.compiled import check_output
-from .support.paths import BIN, DIGITS, ROOT
+from .support.generating import (
+    M4,
+    generate,
+    refusal,
+    run_self_tests,
+    self_test_source,
+    small_model,
+    snapshot,
+)
+from .support.paths import BIN, DIGITS
 from .support.tools import diagnostics
 
-M4 = "--device=cortex-m4"
 MARK = "Written by crimp generate."
 HOSTILE = [
     "*/ #error out /*",
@@ -27,60 +31,6 @@ HOSTILE = [
     "</td><script>alert(1)</script>",
     "\x1b[2J\u202e\u00e8",
 ]
-
-
-def small_model(seed=0):
-    return bytes(networks.mlp((32, 16, 8), seed=seed))
-
-
-def generate(crimp, model, *flags, folder="c"):
-    """Returns the folder and the report."""
-    report = crimp.json("generate", crimp.file(model), "-o", folder, *flags)
-    return crimp.folder / folder, report
-
-
-def snapshot(folder):
-    """Every name below the folder, with the bytes of each file."""
-    paths = sorted(folder.rglob("*"))
-    return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in paths}
-
-
-def refusal(crimp, model, *flags, status=1, folder="c"):
-    """The one error of a run that must change nothing."""
-    source = crimp.file(model)
-    before = snapshot(crimp.folder)
-    done = crimp.run("generate", source, "-o", folder, *flags, status=status)
-    assert snapshot(crimp.folder) == before
-    assert not done.stdout
-    (error,) = diagnostics(done.stderr, "error")
-    return error
-
-
-def self_test_source(*names):
-    includes = "".join(f'#include "{name}.h"\n' for name in names)
-    size = " + ".join(f"{name.upper()}_ARENA_BYTES" for name in names)
-    calls = " || ".join(f"{name}_self_test(arena, 0)" for name in names)
-    return (
-        f"{includes}static char arena[{size}] __attribute__((aligned(16)));\n"
-        f"int main(void) {{ return {calls}; }}\n"
-    )
-
-
-def run_self_tests(crimp, folder, *names):
-    """Builds as the manual says, and returns the program's status."""
-    main, program = crimp.file(self_test_source(*names), ".c"), crimp.path("")
-    check_output(
-        "cc", *WARNINGS, "-I", folder, *folder.glob("*.c"), main, "-o", program
-    )
-    return subprocess.run([program], check=False).returncode
-
-
-def change_weights(source):
-    """Overwrites the first line of the first array of weights."""
-    text = source.read_text()
-    line = re.search(r"_weights\[\d+\] = \{\n(.*)", text)
-    changed = re.sub(r"-?\w+", "127", line[1])
-    source.write_text(text[: line.start(1)] + changed + text[line.end(1) :])
 
 
 def test_the_folder_holds_what_the_model_needs(crimp):
@@ -239,274 +189,6 @@ def test_the_output_must_be_a_folder(crimp):
 def test_names_in_one_folder_differ_by_more_than_case(crimp):
     generate(crimp, DIGITS)
     assert "macros would clash" in refusal(crimp, DIGITS, "--name=DIGITS")
-
-
-def least(error):
-    return int(re.search(r"the least is (\d+) bytes", error)[1])
-
-
-@pytest.mark.parametrize("goal", ["balanced", "speed"])
-@pytest.mark.parametrize("memory", ["flash", "ram"])
-def test_a_refused_budget_states_one_that_is_met(crimp, memory, goal):
-    flags = M4, f"--optimize={goal}"
-    budget = least(refusal(crimp, DIGITS, *flags, f"--max-{memory}=1K"))
-    assert least(refusal(crimp, DIGITS, *flags, f"--max-{memory}=0")) == budget
-    _, report = generate(crimp, DIGITS, *flags, f"--max-{memory}={budget}")
-    assert report[memory]["total"] <= budget
-
-
-def test_both_budgets_hold_at_once(crimp):
-    ram = least(refusal(crimp, DIGITS, M4, "--max-ram=0", "--max-flash=0"))
-    error = refusal(crimp, DIGITS, M4, f"--max-ram={ram}", "--max-flash=0")
-    assert "within --max-ram" in error
-    budgets = f"--max-ram={ram}", f"--max-flash={least(error)}"
-    folder, report = generate(crimp, DIGITS, M4, *budgets)
-    assert report["ram"]["total"] <= ram and report["flash"]["total"] <= least(error)
-    crimp.run("verify", DIGITS, folder)
-
-
-def test_each_goal_wins_at_its_own_figure(crimp):
-    figures = {}
-    for goal in ("balanced", "size", "speed", "ram"):
-        _, report = generate(crimp, DIGITS, M4, f"--optimize={goal}")
-        figures[goal] = {
-            "size": report["flash"]["total"],
-            "speed": report["instructions"],
-            "ram": report["ram"]["total"],
-        }
-    for goal in ("size", "speed", "ram"):
-        # The planner's own figures are only close to the final ones.
-        assert figures[goal][goal] <= 1.02 * min(f[goal] for f in figures.values())
-
-
-def test_a_changed_weight_is_noticed(crimp):
-    model = crimp.file(small_model())
-    folder, _ = generate(crimp, model, "--name=net", "--self-test", "--optimize=speed")
-    assert run_self_tests(crimp, folder, "net") == 0
-    assert crimp.json("verify", model, folder) == {
-        "equivalent": True,
-        "samples": 32,
-        "tolerance": 0,
-    }
-
-    change_weights(folder / "net.c")
-    assert run_self_tests(crimp, folder, "net") != 0
-    done = crimp.run("verify", model, folder, "--json", status=1)
-    assert re.search(r"c/net.c: differs from .* of output 0, for sample", done.stderr)
-    assert '"equivalent": false' in done.stdout
-
-
-def test_floats_at_both_ends_are_tested_too(crimp):
-    model = Model()
-    g, shape = model.main, [1, 16]
-    x = layers.activation(g, shape, layers.INT8)
-    g.op("QUANTIZE", [g.input(shape)], x)
-    y = layers.dense(g, x, 5, layers.INT8)
-    g.output(g.op("DEQUANTIZE", [y], g.tensor([1, 5])))
-    source = crimp.file(model)
-    folder, _ = generate(crimp, source, "--name=net", "--self-test")
-    assert "float *net_input0(" in (folder / "net.h").read_text()
-    assert run_self_tests(crimp, folder, "net") == 0
-    crimp.run("verify", source, folder)
-
-
-def test_verify_knows_another_model(crimp):
-    folder, _ = generate(crimp, small_model())
-
-    def error(model):
-        return crimp.run("verify", crimp.file(model), folder, status=1).stderr
-
-    assert "generate it again from that model" in error(small_model(seed=1))
-    assert "other inputs or outputs" in error(DIGITS)
-
-
-def test_verify_takes_inputs_and_chooses_by_name(crimp):
-    folder, _ = generate(crimp, DIGITS)
-    other = crimp.file(small_model())
-    generate(crimp, other, "--name=other")
-    np.save(crimp.folder / "x.npy", digits.calibration_images(7))
-    done = crimp.run("verify", DIGITS, folder, "--inputs=x.npy")
-    assert "same bits as TensorFlow Lite Micro, on 7 inputs" in done.stdout
-    assert "has digits, other" in crimp.run("verify", other, folder, status=2).stderr
-    crimp.run("verify", other, folder, "--name=other")
-    crimp.run("verify", other, folder, "--name=other", "--inputs=x.npy", status=1)
-    crimp.run("verify", DIGITS, folder, "--inputs=x.npy", "--labels=x.npy", status=2)
-
-
-def test_verify_says_what_it_lacks(crimp, monkeypatch):
-    assert "has no C from" in crimp.run("verify", DIGITS, ".", status=1).stderr
-    folder, _ = generate(crimp, DIGITS)
-    monkeypatch.setenv("CC", "no-such-compiler")
-    assert "CC names" in crimp.run("verify", DIGITS, folder, status=1).stderr
-
-
-def test_verify_takes_a_compiler_with_flags(crimp, monkeypatch):
-    model = crimp.file(small_model())
-    folder, _ = generate(crimp, model, folder="my c")
-    monkeypatch.setenv("CC", "gcc -std=c99 -fsanitize=address")
-    crimp.run("verify", model, folder)
-
-
-LOSSY = M4, "--lossy", "--max-flash=36000"
-
-
-def test_lossy_code_equals_the_changed_model(crimp):
-    assert "or less with --lossy" in refusal(crimp, DIGITS, M4, LOSSY[-1])
-    folder, report = generate(crimp, DIGITS, *LOSSY, "--self-test")
-    assert 32000 < report["flash"]["total"] <= 36000 < report["lossy"]["lossless_size"]
-    assert report["lossy"]["changed_tensors"] and not report["lossy"]["fidelity"]
-    assert run_self_tests(crimp, folder, "digits") == 0
-    crimp.run("verify", folder / "digits.lossy.tflite", folder)
-    done = crimp.run("verify", DIGITS, folder, status=1)
-    assert "verify c/digits.lossy.tflite instead" in done.stderr
-
-
-def test_lossy_learns_from_inputs(crimp):
-    np.save(crimp.folder / "x.npy", digits.calibration_images(60))
-    _, report = generate(crimp, DIGITS, *LOSSY, "--calibration=x.npy")
-    assert report["flash"]["total"] <= 36000
-    assert report["lossy"]["calibration_samples"] == 48
-    assert report["lossy"]["fidelity"]["agreement"] > 0.9
-
-
-def test_lossy_states_the_least_flash_too(crimp):
-    model, flags = crimp.file(networks.mlp((128, 64, 8))), (M4, "--lossy")
-    budget = least(refusal(crimp, model, *flags, "--max-flash=0"))
-    done = crimp.run("generate", model, "-o", "c", *flags, f"--max-flash={budget}")
-    assert "The effect on accuracy was not measured." in done.stdout
-
-
-def test_lossy_keeps_to_an_agreement(crimp):
-    model = crimp.file(networks.mlp((128, 64, 8)))
-    inputs = np.random.default_rng(0).integers(-128, 128, (200, 128), np.int8)
-    np.save(crimp.folder / "x.npy", inputs)
-    flags = M4, "--lossy", "--calibration=x.npy"
-    _, report = generate(crimp, model, *flags, "--min-agreement=0.3")
-    assert report["lossy"]["fidelity"]["agreement"] >= 0.3
-    assert report["optimize"] == "size"
-    assert report["flash"]["total"] < report["lossy"]["lossless_size"]
-    budget = f"--max-flash={report['flash']['total']}"
-    error = refusal(crimp, model, *flags, "--min-agreement=1", budget)
-    assert "--min-agreement is not met within --max-flash" in error
-
-
-def test_lossy_changes_no_weight_that_would_be_stored_plain(crimp):
-    model = crimp.file(networks.mlp((128, 64, 8)))
-    inputs = np.random.default_rng(0).integers(-128, 128, (200, 128), np.int8)
-    np.save(crimp.folder / "x.npy", inputs)
-    flags = "--lossy", "--calibration=x.npy", "--min-agreement=0.3", "--optimize=speed"
-    folder, report = generate(crimp, model, *flags)
-    assert report["lossy"]["changed_tensors"] == 0
-    crimp.run("verify", model, folder)
-
-
-def test_lossy_changes_nothing_that_fits(crimp):
-    plain, _ = generate(crimp, DIGITS, folder="plain")
-    folder, report = generate(crimp, DIGITS, "--lossy", "--max-flash=1M")
-    assert report["lossy"]["changed_tensors"] == 0
-    assert snapshot(folder) == snapshot(plain)
-
-
-def test_lossy_replaces_no_model_of_the_users(crimp):
-    model = crimp.file(networks.mlp((128, 64, 8)))
-    budget = least(refusal(crimp, model, M4, "--max-flash=0")) - 500
-    (crimp.folder / "c").mkdir()
-    shutil.copy(DIGITS, crimp.folder / "c" / "net.lossy.tflite")
-    error = refusal(crimp, model, M4, "--name=net", "--lossy", f"--max-flash={budget}")
-    assert "c/net.lossy.tflite: the changed model would replace this" in error
-
-
-def test_the_reports_agree(crimp):
-    _, report = generate(crimp, DIGITS, M4, "--html=c/page.html")
-    for memory in (report["flash"], report["ram"]):
-        assert 2 * memory["total"] == sum(memory.values())
-    rows = report["layers"]
-    assert sum(row["weights"] for row in rows) == report["flash"]["weights"]
-    assert max(row["ram"] for row in rows) <= report["ram"]["arena"]
-    assert rows[-1]["kernel"] == "softmax" and rows[-1]["shape"] == [1, 10]
-
-    text = crimp.run("generate", DIGITS, "-o", "c", M4).stdout
-    page = (crimp.folder / "c" / "page.html").read_text()
-    figures = report["flash"]["total"], report["instructions"], report["tflm"]["flash"]
-    assert all(f"{n:,}" in shown for n in figures for shown in (text, page))
-    assert max(map(len, text.splitlines())) <= 80
-
-
-def test_verbose_lists_every_layer(crimp):
-    model = crimp.file(networks.mlp([8] * 16))
-    brief, verbose = (
-        crimp.run("generate", model, "-o", "c", *flags).stdout
-        for flags in ([], ["--verbose"])
-    )
-    assert "costliest of 15 layers" in brief and "costliest" not in verbose
-    assert len(re.findall(r"(?m)^ +\d+  \S+ +dense", verbose)) == 15
-    assert generate(crimp, model, "--verbose")[1]["layers"][0]["loops"]
-
-
-@pytest.mark.parametrize(
-    "device, nearest",
-    [
-        ("generic", "cortex-m4"),
-        ("cortex-m0", "cortex-m4"),
-        ("cortex-m55", "cortex-m55"),
-        ("cortex-m85", "cortex-m55"),
-    ],
-)
-def test_tflm_is_shown_for_the_nearest_device(crimp, device, nearest):
-    tflm = generate(crimp, DIGITS, f"--device={device}")[1]["tflm"]
-    inspected = crimp.json("inspect", DIGITS, f"--device={nearest}")
-    assert tflm["device"] == nearest
-    assert tflm["flash"] == tflm["code"] + inspected["size"]
-    assert tflm["arena"] == inspected["arena"]["required"]
-
-
-def test_tflm_is_not_shown_for_a_model_that_it_cannot_load(crimp):
-    model = Model()
-    g = model.main
-    x = layers.network_input(g, [1, 4, 4, 4], layers.INT8_CHANNELS)
-    g.output(layers.conv(g, x, 4, layers.INT8_CHANNELS))
-    assert generate(crimp, model)[1]["tflm"]
-    # TFLM does not read weights that lie after the FlatBuffer.
-    root = unpack(bytes(model))
-    root.buffers[1].offset, root.buffers[1].size = 4096, len(root.buffers[1].data)
-    weights, root.buffers[1].data = root.buffers[1].data.tobytes(), None
-    assert generate(crimp, pack(root).ljust(4096, b"\0") + weights)[1]["tflm"] is None
-
-
-@pytest.mark.parametrize("form", ["small.tflite", "small.cc"])
-def test_every_form_of_a_model_gives_the_same_code(crimp, form):
-    flags = "--target=tflm-reference", "--max-arena=unlimited", "--strip=none"
-    packed = crimp.json("compress", DIGITS, "-o", form, *flags)
-    assert "AddDecode()" in packed["new_registrations"]
-    plain, expected = generate(crimp, DIGITS, M4, folder="plain")
-    folder, report = generate(crimp, crimp.folder / form, M4, "--name=digits")
-    assert snapshot(folder) == snapshot(plain)
-    for figure in ("flash", "arena", "instructions"):
-        assert report["tflm"][figure] == pytest.approx(expected["tflm"][figure], 0.05)
-    crimp.run("verify", form, folder)
-
-
-def test_a_model_may_come_from_a_pipe(crimp):
-    command = [BIN / "crimp", "generate", "-", "-o", "c"]
-    subprocess.run(command, input=small_model(), cwd=crimp.folder, check=True)
-    assert (crimp.folder / "c" / "model.h").exists()
-
-
-def test_one_error_lists_all_that_is_unsupported(crimp):
-    model = Model()
-    g = model.main
-    x = g.input([4], "int8", quant(1))
-    for name in ("CUMSUM", "SIN", "CUMSUM"):
-        x = g.op(name, [x], g.tensor([4], "int8", quant(1)))
-    real = g.op("DEQUANTIZE", [x], g.tensor([4]))
-    g.output(g.op("GELU", [real], g.tensor([4])))
-    error = refusal(crimp, model)
-    assert re.search(r"for this model: CUMSUM .*2 times.*; SIN .*; GELU ", error)
-
-
-def test_other_kinds_of_model_are_refused(crimp):
-    program = ROOT / "test" / "Golden" / "Inputs" / "compressed.pte"
-    assert "C is generated from TFLite and TOSA models" in refusal(crimp, program)
 
 
 def test_a_failed_run_leaves_the_old_code(crimp, monkeypatch):
