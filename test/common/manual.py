@@ -6,7 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from tool_runner import ROOT
+
 FENCED = re.compile(r"^( *)```(\S*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # A line, and those that a backslash or a pipe joins to it.
 COMMAND = r"(?:.*[\\|]\n)*.+\n"

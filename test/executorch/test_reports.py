@@ -1,16 +1,10 @@
 """What inspect, diff and the report of compress say."""
 
-import re
-
 import pytest
 from support import pte, variants
 from support.paths import each_corpus_file
 from support.programs import RUNNABLE
-
-
-def numbers(text):
-    """The integers in a text, with or without thousands separators."""
-    return {int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", text)}
+from tool_runner import numbers
 
 
 def assert_accounts_for(crimp, path):

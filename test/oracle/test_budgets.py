@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from tool_runner import numbers
 
 from .support import layers, networks, paths, tflm
 from .support.arena import assert_default_growth, assert_really_fits
 from .support.builder import Model, quant
 from .support.fields import operator_names
-from .support.reports import numbers
 from .support.specs import entry, huffman
 from .support.tools import UNLIMITED
 

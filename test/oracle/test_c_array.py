@@ -7,10 +7,10 @@ import subprocess
 import time
 
 import pytest
+from tool_runner import numbers
 
 from .support import networks
 from .support.paths import ROOT
-from .support.reports import numbers
 from .support.tools import diagnostics
 
 GOLDEN = ROOT / "test" / "Golden" / "Inputs"

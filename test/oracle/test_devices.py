@@ -9,6 +9,7 @@ from corpus_files import CORPUS, needs_corpus
 from .support import layers, networks, operators, paths, specs
 from .support.builder import Model, quant, table, unpack
 from .support.layers import INT8, INT8_CHANNELS, Numerics, activation, network_input
+from .support.reports import obstacle
 from .support.tools import UNLIMITED
 
 M4, M55 = DEVICES = ["--device=cortex-m4", "--device=cortex-m55"]
@@ -18,11 +19,6 @@ with (paths.ROOT / "benchmarks" / "tflm-baseline.tsv").open(newline="") as file:
 
 def inspect(crimp, model, *flags):
     return crimp.json("inspect", crimp.file(model), *flags)
-
-
-def obstacle(crimp, model, target):
-    runtimes = crimp.inspect(model)["runtimes"]
-    return next(r["obstacle"] for r in runtimes if r["target"] == target)
 
 
 def all_weights(model, method):

@@ -6,12 +6,8 @@ import pytest
 from .support import features, layers, networks, operators, paths, tflm
 from .support.builder import Model, quant, table, unpack
 from .support.layers import FLOAT, INT8, INT16X8, Numerics
+from .support.reports import obstacle
 from .support.tools import UNLIMITED, diagnostics
-
-
-def obstacle(crimp, model, target):
-    runtimes = crimp.inspect(model)["runtimes"]
-    return next(r["obstacle"] for r in runtimes if r["target"] == target)
 
 
 @pytest.mark.parametrize("strip", ["safe", "all"])

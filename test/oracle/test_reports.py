@@ -3,12 +3,13 @@
 from html.parser import HTMLParser
 
 import pytest
+from tool_runner import numbers
 
 from .support import features, litert, networks, paths
 from .support.decodes import HEADER_BYTES
 from .support.features import FEATURES
 from .support.isolation import OracleError
-from .support.reports import SECTIONS, assert_accounts_for, loads, numbers
+from .support.reports import SECTIONS, assert_accounts_for, loads
 from .support.specs import entry, huffman, lut
 from .support.tools import UNLIMITED
 

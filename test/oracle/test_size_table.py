@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import sys
 
+from tool_runner import numbers
+
 from .support import networks, paths
-from .support.reports import numbers
 
 
 def test_each_model_gets_a_row_with_its_true_sizes(frugal):

@@ -1,18 +1,15 @@
 """TVM loads the files that crimp writes, and crimp reads TVM's."""
 
-import os
 import re
 import struct
-import subprocess
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
 import tvm
+from tool_runner import ROOT, ToolRunner
 
-ROOT = Path(__file__).resolve().parents[2]
-BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
 GOLDEN = ROOT / "test" / "Golden" / "Inputs"
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -28,11 +25,7 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 def crimp(*args, tool="crimp", status=0):
-    done = subprocess.run(
-        [BIN / tool, *args], capture_output=True, text=True, check=False
-    )
-    assert done.returncode == status, done.stderr
-    return done
+    return ToolRunner(Path.cwd()).run(*args, tool=tool, status=status)
 
 
 def make_arrays(types=TYPES, shapes=SHAPES):

@@ -1,13 +1,9 @@
 """Where the tools and the models are."""
 
-import os
-from pathlib import Path
-
 import pytest
 from corpus_files import corpus_files, needs_corpus
-
-ROOT = Path(__file__).resolve().parents[3]
-BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
+from tool_runner import BIN as BIN
+from tool_runner import ROOT as ROOT
 
 
 def each_corpus_file(pattern):

@@ -1,52 +1,13 @@
-"""Runs crimp's command-line tools."""
+"""Runs crimp's tools on ExecuTorch's files."""
 
-import itertools
-import json
-import subprocess
-
-from .paths import BIN
+from tool_runner import ToolRunner
 
 ERROR = "crimp: error: "
 
 
-class Tools:
-    """Runs the tools in one folder."""
-
+class Tools(ToolRunner):
     def __init__(self, folder):
-        self.folder = folder
-        self._numbers = itertools.count()
-
-    def path(self, suffix=".pte"):
-        # Letters, so that a test that seeks a number in a message cannot find it here.
-        name = "".join(chr(ord("a") + int(d)) for d in str(next(self._numbers)))
-        return self.folder / f"file_{name}{suffix}"
-
-    def file(self, content, suffix=".pte"):
-        path = self.path(suffix)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    def run(self, *args, tool="crimp", status=0):
-        """Pass `status=None` to accept any exit status."""
-        command = [str(BIN / tool)]
-        command += [str(arg).replace(f"{self.folder}/", "") for arg in args]
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            check=False,
-        )
-        assert status in (None, done.returncode), (
-            f"exit {done.returncode}: cd {self.folder}; {' '.join(command)}\n"
-            f"{done.stderr[:2000]}"
-        )
-        return done
-
-    def json(self, *args):
-        return json.loads(self.run(*args, "--json").stdout)
+        super().__init__(folder, ".pte")
 
     def output(self, *args, suffix=".pte", tool="crimp"):
         path = self.path(suffix)

@@ -1,12 +1,9 @@
 """Where the tools and the models are."""
 
-import os
-from pathlib import Path
-
 from corpus_files import CORPUS, corpus_files
+from tool_runner import BIN as BIN
+from tool_runner import ROOT as ROOT
 
-ROOT = Path(__file__).resolve().parents[3]
-BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
 DIGITS = ROOT / "examples" / "digits.tflite"
 # The one model of the corpus that crimp does not import.
 ODD_REFUSED = "litert_npu_dispatch_qualcomm"

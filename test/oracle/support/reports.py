@@ -1,7 +1,5 @@
 """Checks that hold for every report."""
 
-import re
-
 SECTIONS = {
     "weights",
     "tables",
@@ -11,11 +9,6 @@ SECTIONS = {
     "padding",
     "opaque",
 }
-
-
-def numbers(text):
-    """The integers in a text, with or without thousands separators."""
-    return {int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", text)}
 
 
 def assert_accounts_for(summary, data):
@@ -28,3 +21,8 @@ def assert_accounts_for(summary, data):
 
 def loads(summary):
     return {runtime["target"]: runtime["loads"] for runtime in summary["runtimes"]}
+
+
+def obstacle(crimp, model, target):
+    runtimes = crimp.inspect(model)["runtimes"]
+    return next(r["obstacle"] for r in runtimes if r["target"] == target)

@@ -1,15 +1,14 @@
-"""Runs crimp's command-line tools."""
+"""Runs crimp's tools on TFLite models."""
 
-import itertools
 import json
-import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tool_runner import ToolRunner
+
 from .decodes import assert_insertion_rules, find_decoded
 from .fields import misaligned_buffers
-from .paths import BIN
 from .specs import spec_text
 
 UNLIMITED = "--max-arena=unlimited"
@@ -45,7 +44,7 @@ class Compressed:
         return rows[subgraph, index]
 
 
-class Tools:
+class Tools(ToolRunner):
     """Runs the tools in one folder. A model is a path, bytes or a `Model`.
 
     The tests' models are too small to repay the code of DECODE. So `compress` is
@@ -53,49 +52,13 @@ class Tools:
     """
 
     def __init__(self, folder, counts_code=False):
-        self.folder = folder
+        super().__init__(folder, ".tflite")
         self._firmware = [] if counts_code else [HAS_KERNELS]
-        self._numbers = itertools.count()
-
-    def path(self, suffix=".tflite"):
-        # Letters, so that a test that seeks a number in a message cannot find it here.
-        name = "".join(chr(ord("a") + int(d)) for d in str(next(self._numbers)))
-        return self.folder / f"file_{name}{suffix}"
-
-    def file(self, content, suffix=".tflite"):
-        if isinstance(content, Path):
-            return content
-        path = self.path(suffix)
-        path.write_bytes(
-            content.encode() if isinstance(content, str) else bytes(content)
-        )
-        return path
 
     def run(self, *args, tool="crimp", status=0):
-        """Pass `status=None` to accept any exit status."""
         if tool == "crimp" and args[:1] == ("compress",):
             args = ("compress", *self._firmware, *args[1:])
-        command = [str(BIN / tool), *map(self._shorten, args)]
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            check=False,
-        )
-        assert status in (None, done.returncode), (
-            f"exit {done.returncode}: cd {self.folder}; {' '.join(command)}\n"
-            f"{done.stderr[:2000]}"
-        )
-        return done
-
-    def _shorten(self, arg):
-        return str(arg).replace(f"{self.folder}/", "")
-
-    def json(self, *args):
-        return json.loads(self.run(*args, "--json").stdout)
+        return super().run(*args, tool=tool, status=status)
 
     def spec_flag(self, spec):
         """Takes a list of entries, or the file's content."""
