@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "crimp/Codec/Huffman.h"
-#include "crimp/Runtime/Ancillary.h"
+#include "crimp/Codec/Internal/HuffmanTables.h"
 
 using namespace crimp;
 
@@ -19,11 +19,8 @@ struct Visits {
 };
 } // namespace
 
-template <typename Entry>
-static double getLinksPerBit(llvm::ArrayRef<uint8_t> tables,
-                             unsigned rootWidth) {
-  using Format = runtime::HuffmanEntry<Entry>;
-  size_t count = tables.size() / sizeof(Entry);
+static double getLinksPerBit(const HuffmanTables &tables) {
+  size_t count = tables.size();
   // How each slot's visits differ from those of the slot before. Links only
   // point forward, so one pass serves.
   std::vector<Visits> steps(count + 1);
@@ -35,21 +32,19 @@ static double getLinksPerBit(llvm::ArrayRef<uint8_t> tables,
       step.bits += sign * chance * width / double(size);
     }
   };
-  enter(0, rootWidth, 1);
+  enter(0, tables.rootWidth, 1);
 
   Visits visits;
   double links = 0;
   double bits = 0;
   for (size_t slot = 0; slot < count; ++slot) {
-    Entry entry = 0;
-    std::memcpy(&entry, &tables[slot * sizeof(Entry)], sizeof(Entry));
+    HuffmanTables::Entry entry = tables[slot];
     visits.chance += steps[slot].chance;
     visits.bits += steps[slot].bits;
-    if (Format::isLeaf(entry)) {
-      bits += visits.chance * Format::count(entry);
-    } else if (Format::value(entry) != 0) {
-      enter(slot + Format::value(entry), Format::count(entry) + 1,
-            visits.chance);
+    if (entry.isLeaf) {
+      bits += visits.chance * entry.count;
+    } else if (entry.value != 0) {
+      enter(slot + entry.value, entry.count + 1, visits.chance);
       links += visits.chance;
       bits += visits.bits;
     }
@@ -58,15 +53,8 @@ static double getLinksPerBit(llvm::ArrayRef<uint8_t> tables,
 }
 
 LinkEstimate::LinkEstimate(llvm::ArrayRef<uint8_t> ancillary) {
-  runtime::AncillaryHeader header;
-  if (ancillary.size() < sizeof(header))
-    return;
-  std::memcpy(&header, ancillary.data(), sizeof(header));
-  llvm::ArrayRef<uint8_t> tables = ancillary.drop_front(sizeof(header));
-  unsigned rootWidth = (header.parameters >> runtime::kHuffmanRootShift) + 1;
-  linksPerBit = header.parameters & runtime::kHuffmanWideEntries
-                    ? getLinksPerBit<uint32_t>(tables, rootWidth)
-                    : getLinksPerBit<uint16_t>(tables, rootWidth);
+  if (std::optional<HuffmanTables> tables = HuffmanTables::read(ancillary))
+    linksPerBit = getLinksPerBit(*tables);
 }
 
 double LinkEstimate::count(size_t streamSize, size_t elementCount) const {

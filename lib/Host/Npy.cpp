@@ -2,13 +2,13 @@
 
 #include "crimp/Host/Npy.h"
 
+#include "crimp/Host/Input.h"
 #include "crimp/Host/Limits.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace crimp;
@@ -149,11 +149,9 @@ Expected<Array> crimp::parseNpy(StringRef file) {
 }
 
 Expected<NamedArrays> crimp::readArrays(StringRef path) {
-  auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
-                                           /*RequiresNullTerminator=*/false);
+  Expected<std::unique_ptr<MemoryBuffer>> file = readInput(path);
   if (!file)
-    return createStringError(path +
-                             ": cannot read: " + file.getError().message());
+    return file.takeError();
   StringRef bytes = (*file)->getBuffer();
   NamedArrays arrays(1);
   if (Error error = bytes.starts_with("PK")

@@ -3,18 +3,14 @@
 #ifndef CRIMP_LIB_TOOL_FLAGS_H
 #define CRIMP_LIB_TOOL_FLAGS_H
 
-#include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
+#include "crimp/Tool/Internal/CodecsFlag.h"
 #include "crimp/Tool/Invocation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace crimp {
 namespace cl = llvm::cl;
-
-inline auto getCodecNames() {
-  return llvm::map_range(listRuntimeCodecs(), std::mem_fn(&ListedCodec::name));
-}
 
 /// The options of every command. LLVM parses into them while this lives.
 struct Flags {
@@ -38,8 +34,7 @@ struct Flags {
       "Estimate for " + listTflmDeviceNames() + ", not for the host";
   std::string processorHelp = llvm::join(
       llvm::map_range(listDevices(), std::mem_fn(&DeviceInfo::name)), ", ");
-  std::string codecHelp =
-      "Any of " + llvm::join(getCodecNames(), ",") + "; or none";
+  std::string codecHelp = describeCodecsFlag();
 
   cl::list<std::string> inputs{
       cl::Positional,    cl::desc("<model>..."), ours,

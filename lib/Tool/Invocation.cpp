@@ -46,6 +46,13 @@ static Error readBudget(const cl::opt<std::string> &flag,
                            " is not a size such as 36000, 64K or 1.5M");
 }
 
+static Error checkNotEmpty(ArrayRef<const cl::opt<std::string> *> flags) {
+  for (const cl::opt<std::string> *flag : flags)
+    if (flag->getNumOccurrences() && flag->empty())
+      return wrongUsage("--" + flag->ArgStr + " is empty");
+  return Error::success();
+}
+
 static bool isSameFile(StringRef a, StringRef b) {
   return !a.empty() && !b.empty() && a != "-" &&
          getCanonicalPath(a) == getCanonicalPath(b);
@@ -173,18 +180,14 @@ static Expected<CompressOptions> getCompressOptions(const Flags &flags,
   if (flags.minAgreement.getNumOccurrences())
     options.minAgreement = flags.minAgreement;
 
-  for (const cl::opt<std::string> *flag :
-       {&flags.output, &flags.spec, &flags.emitSpec, &flags.target,
-        &flags.calibration})
-    if (flag->getNumOccurrences() && flag->empty())
-      return wrongUsage("--" + flag->ArgStr + " is empty");
+  if (Error error = checkNotEmpty({&flags.output, &flags.spec, &flags.emitSpec,
+                                   &flags.target, &flags.calibration}))
+    return error;
   if (!options.target.empty() && !findTarget(options.target))
     return wrongUsage("unknown target '" + options.target + "'; expected " +
                       listTargetNames());
-  for (const std::string &codec : options.codecs)
-    if (codec != "none" && !symbolizeCodec(codec))
-      return wrongUsage("unknown codec '" + codec + "'; expected " +
-                        join(getCodecNames(), ", ") + " or none");
+  if (Error error = checkCodecsFlag(options.codecs))
+    return error;
 
   for (auto [flag, size] : {std::pair(&flags.maxSize, &options.maxSize),
                             std::pair(&flags.maxArena, &options.maxArena)})
@@ -202,11 +205,10 @@ static Expected<GenerateOptions> getGenerateOptions(const Flags &flags,
                                                     StringRef input) {
   if (flags.folder.empty() || flags.folder == "-")
     return wrongUsage("generate needs -o, with a folder for the C");
-  for (const cl::opt<std::string> *flag :
-       {&flags.name, &flags.calibration, &flags.weights, &flags.section,
-        &flags.package})
-    if (flag->getNumOccurrences() && flag->empty())
-      return wrongUsage("--" + flag->ArgStr + " is empty");
+  if (Error error =
+          checkNotEmpty({&flags.name, &flags.calibration, &flags.weights,
+                         &flags.section, &flags.package}))
+    return error;
   GenerateOptions options;
   options.input = input;
   options.folder = flags.folder;

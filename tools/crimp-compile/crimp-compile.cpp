@@ -1,10 +1,10 @@
 //===- crimp-compile.cpp - From TOSA to an object file or a library -------===//
 
-#include "crimp/Dialect/Crimp/IR/Crimp.h"
 #include "crimp/Driver/Compile.h"
 #include "crimp/Driver/DiagnosticPrinter.h"
 #include "crimp/Layout/OutputFiles.h"
 #include "crimp/Report/Report.h"
+#include "crimp/Tool/Internal/CodecsFlag.h"
 #include "crimp/Tool/Process.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -16,6 +16,8 @@ namespace {
 struct Flags {
   cl::OptionCategory category{"Options"};
   cl::cat ours{category};
+  // An option only refers to its description.
+  std::string codecHelp = describeCodecsFlag();
   cl::opt<std::string> input{cl::Positional, cl::desc("<model.mlir>"),
                              cl::Required, ours};
   cl::opt<std::string> output{
@@ -29,9 +31,9 @@ struct Flags {
   cl::opt<std::string> name{
       "name", cl::desc("What C names start with (default: the output's stem)"),
       cl::value_desc("name"), ours};
-  cl::list<std::string> codecs{
-      "codecs", cl::desc("Any of lut,huffman,prune,float; or none"),
-      cl::value_desc("list"), cl::CommaSeparated, ours};
+  cl::list<std::string> codecs{"codecs", cl::desc(codecHelp),
+                               cl::value_desc("list"), cl::CommaSeparated,
+                               ours};
   cl::opt<unsigned> batch{"batch", cl::desc("The size of a dynamic first axis"),
                           cl::value_desc("size"), ours};
   cl::opt<std::string> function{
@@ -69,11 +71,8 @@ struct Flags {
 } // namespace
 
 static Error checkUsage(const Flags &flags) {
-  for (const std::string &codec : flags.codecs)
-    if (codec != "none" && !symbolizeCodec(codec))
-      return createStringError(
-          "unknown codec '" + codec +
-          "'; expected lut, huffman, prune, float or none");
+  if (Error error = checkCodecsFlag(flags.codecs))
+    return error;
   for (const cl::opt<unsigned> *flag : {&flags.batch, &flags.stages})
     if (flag->getNumOccurrences() && *flag == 0)
       return createStringError("--" + flag->ArgStr + " must be at least 1");

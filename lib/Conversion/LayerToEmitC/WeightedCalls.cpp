@@ -7,8 +7,8 @@
 #include "CText.h"
 #include "Program.h"
 #include "crimp/Codec/Huffman.h"
+#include "crimp/Codec/Internal/HuffmanTables.h"
 #include "crimp/Runtime/Ancillary.h"
-#include "llvm/Support/Endian.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -86,11 +86,9 @@ static ArrayRef<uint8_t> getTables(WeightedOpInterface op,
 LogicalResult StepWriter::addHuffman(WeightedOpInterface layer, int64_t count,
                                      Call &call, unsigned &rootWidth) {
   ArrayRef<uint8_t> tables = getTables(layer, buffers);
-  runtime::AncillaryHeader header;
-  std::memcpy(&header, tables.data(), sizeof header);
-  rootWidth = (header.parameters >> runtime::kHuffmanRootShift) + 1;
-  if (rootWidth > kWidestRoot ||
-      (header.parameters & runtime::kHuffmanWideEntries))
+  const HuffmanTables code = *HuffmanTables::read(tables);
+  rootWidth = code.rootWidth;
+  if (rootWidth > kWidestRoot || code.hasWideEntries)
     return layer.emitOpError()
            << "expected a Huffman code of bytes, with a root of at most "
            << kWidestRoot << " bits";
@@ -100,8 +98,8 @@ LogicalResult StepWriter::addHuffman(WeightedOpInterface layer, int64_t count,
   stream.resize(stream.size() + kSpareStreamBytes);
   call.arguments.push_back(
       addArray(Role::Weights, "_stream", "uint8_t", std::move(stream)));
-  call.arguments.push_back(addArray(Role::Weights, "_code", "int16_t",
-                                    tables.drop_front(sizeof header)));
+  call.arguments.push_back(
+      addArray(Role::Weights, "_code", "int16_t", code.bytes));
   return success();
 }
 
@@ -293,8 +291,7 @@ LogicalResult StepWriter::write(WideConvOp conv) {
 static SmallVector<int32_t> findStarts(ArrayRef<uint8_t> stream,
                                        ArrayRef<uint8_t> tables, int64_t count,
                                        int64_t spacing) {
-  runtime::AncillaryHeader header;
-  std::memcpy(&header, tables.data(), sizeof header);
+  const HuffmanTables code = *HuffmanTables::read(tables);
   uint32_t position = 0;
   auto peek = [&](unsigned width) {
     uint32_t bits = 0;
@@ -306,17 +303,14 @@ static SmallVector<int32_t> findStarts(ArrayRef<uint8_t> stream,
   for (int64_t word = 0; word < count; ++word) {
     if (word % spacing == 0)
       starts.push_back(int32_t(position));
-    unsigned width = (header.parameters >> runtime::kHuffmanRootShift) + 1;
-    for (size_t place = peek(width);
-         sizeof header + (2 * place) + 1 < tables.size();) {
-      const uint16_t entry =
-          llvm::support::endian::read16le(&tables[sizeof header + (2 * place)]);
-      const bool isLeaf = entry >> 15 != 0;
-      position += isLeaf ? entry >> 11 & 15 : width;
-      if (isLeaf || (entry & 0x7ff) == 0)
+    unsigned width = code.rootWidth;
+    for (size_t place = peek(width); place < code.size();) {
+      const HuffmanTables::Entry entry = code[place];
+      position += entry.isLeaf ? entry.count : width;
+      if (entry.isLeaf || entry.value == 0)
         break;
-      width = (entry >> 11 & 15) + 1;
-      place += (entry & 0x7ff) + peek(width);
+      width = entry.count + 1;
+      place += entry.value + peek(width);
     }
   }
   return starts;

@@ -8,6 +8,11 @@
 using namespace mlir;
 using namespace crimp;
 
+LogicalResult crimp::emitIn(const Model &file, llvm::Error error) {
+  return error ? emitError(file.getLoc(), toString(std::move(error)))
+               : success();
+}
+
 static StringRef getStem(StringRef path) {
   return path.drop_back(llvm::sys::path::extension(path).size());
 }
@@ -19,6 +24,13 @@ bool crimp::haveSameStem(const Model &a, const Model &b) {
 static bool belongsTo(const DataInput &input, const Model &program) {
   return haveSameStem(*input.file, program) ||
          (!input.namesake && input.follows == &program);
+}
+
+et::KeyMap crimp::mapKeys(const DataFile &data) {
+  et::KeyMap keys;
+  for (const DataEntry &entry : data.entries)
+    keys[entry.key] = &entry;
+  return keys;
 }
 
 FailureOr<et::KeyMap> crimp::selectKeys(ArrayRef<DataInput> inputs,
@@ -59,6 +71,23 @@ FailureOr<et::KeyMap> crimp::selectKeys(ArrayRef<DataInput> inputs,
   return keys;
 }
 
+FailureOr<et::KeyMap> crimp::foldInputs(ArrayRef<DataInput> inputs,
+                                        const Model &program, ModuleOp copy,
+                                        bool warnsOfUnused) {
+  FailureOr<et::KeyMap> keys = selectKeys(inputs, program, /*needsAll=*/true);
+  if (failed(keys))
+    return failure();
+  if (size_t count = et::dropUnreachableKeys(copy, *keys);
+      count && warnsOfUnused)
+    emitWarning(program.getLoc())
+        << count
+        << " tensors of the data are left out, since the program does not use "
+           "them";
+  if (failed(emitIn(program, et::foldData(copy, *keys))))
+    return failure();
+  return keys;
+}
+
 FailureOr<Model> crimp::readWithData(MLIRContext &context, StringRef path,
                                      ArrayRef<std::string> dataPaths) {
   FailureOr<Model> program = Model::read(context, path);
@@ -75,14 +104,10 @@ FailureOr<Model> crimp::readWithData(MLIRContext &context, StringRef path,
       return !belongsTo(input, *program) &&
              llvm::sys::fs::exists(getStem(input.file->getPath()) + ".pte");
     });
-  FailureOr<et::KeyMap> keys =
-      selectKeys(data->inputs, *program, /*needsAll=*/true);
-  if (failed(keys))
-    return failure();
   OwningOpRef<ModuleOp> whole = program->getModule().clone();
-  et::dropUnreachableKeys(*whole, *keys);
-  if (llvm::Error error = et::foldData(*whole, *keys))
-    return emitError(program->getLoc(), toString(std::move(error)));
+  if (failed(
+          foldInputs(data->inputs, *program, *whole, /*warnsOfUnused=*/false)))
+    return failure();
   return program->rebuild(*whole, program->getPath());
 }
 
@@ -111,8 +136,8 @@ FailureOr<ProgramAndData> crimp::splitData(const Model &whole, StringRef path) {
   OwningOpRef<ModuleOp> module = whole.getModule().clone();
   et::SharedData shared;
   shared.reserveKeys(*module);
-  if (llvm::Error error = shared.take(*module, {}))
-    return emitError(whole.getLoc(), toString(std::move(error)));
+  if (failed(emitIn(whole, shared.take(*module, {}))))
+    return failure();
   const std::string dataPath = getDataPathFor(path);
   FailureOr<Image> image = Format::fromExtension(dataPath)->exportFile(
       *createDataModule(whole.getLoc(), shared.data));
@@ -127,10 +152,8 @@ FailureOr<ProgramAndData> crimp::splitData(const Model &whole, StringRef path) {
     return failure();
 
   DataFile stored = getNamedData(data->getModule());
-  et::KeyMap keys;
-  for (const DataEntry &entry : stored.entries)
-    keys[entry.key] = &entry;
-  if (failed(whole.verifyAgainst(*program, kResultDiffers, {}, keys)))
+  if (failed(
+          whole.verifyAgainst(*program, kResultDiffers, {}, mapKeys(stored))))
     return failure();
   return ProgramAndData{std::move(*program), std::move(*data)};
 }

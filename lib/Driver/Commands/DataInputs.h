@@ -27,13 +27,25 @@ struct DataFiles {
   std::vector<DataInput> inputs;
 };
 
+/// Emits `error`, if there is one, as a fault of `file`.
+mlir::LogicalResult emitIn(const Model &file, llvm::Error error);
+
 bool haveSameStem(const Model &a, const Model &b);
+
+/// The result refers to the entries of `data`.
+et::KeyMap mapKeys(const DataFile &data);
 
 /// The keys that `program` sees. Where files disagree on one, it takes the file
 /// that is named after it or follows it. A key that is still in doubt is an
 /// error if the program needs it or `needsAll` is set.
 mlir::FailureOr<et::KeyMap> selectKeys(llvm::ArrayRef<DataInput> inputs,
                                        const Model &program, bool needsAll);
+
+/// Moves what `program` needs of `inputs` into `copy`, a clone of its module,
+/// and returns those keys.
+mlir::FailureOr<et::KeyMap> foldInputs(llvm::ArrayRef<DataInput> inputs,
+                                       const Model &program,
+                                       mlir::ModuleOp copy, bool warnsOfUnused);
 
 /// Reads a model. With `dataPaths` it must be a program, and the result holds
 /// the data that it needs of them.

@@ -74,11 +74,6 @@ private:
 };
 } // namespace
 
-static LogicalResult emitIn(const Model &file, llvm::Error error) {
-  return error ? emitError(file.getLoc(), toString(std::move(error)))
-               : success();
-}
-
 LogicalResult Packer::read() {
   for (const std::string &input : options.inputs) {
     FailureOr<Model> model = Model::read(context, input);
@@ -154,16 +149,11 @@ LogicalResult Packer::foldProgram() {
   if (dataInputs.empty())
     return success();
   FailureOr<et::KeyMap> keys =
-      selectKeys(dataInputs, program, /*needsAll=*/true);
+      foldInputs(dataInputs, program, *output.module, /*warnsOfUnused=*/true);
   if (failed(keys))
     return failure();
   output.keys = std::move(*keys);
-  if (size_t count = et::dropUnreachableKeys(*output.module, output.keys))
-    emitWarning(program.getLoc())
-        << count
-        << " tensors of the data are left out, since the program does not use "
-           "them";
-  return emitIn(program, et::foldData(*output.module, output.keys));
+  return success();
 }
 
 /// Writes the model again, or only its weights if the output is a data file.
@@ -388,8 +378,7 @@ LogicalResult Packer::verify(const OutputFiles &written) {
     }
     if (failed(verifyData(output, model, data)))
       return failure();
-    for (const DataEntry &entry : data.entries)
-      keys[entry.key] = &entry;
+    keys = mapKeys(data);
   }
   return success();
 }

@@ -23,9 +23,9 @@ LogicalResult crimp::verify(MLIRContext &context, StringRef a, StringRef b,
   // Folding would hide a decode that stands in the wrong place. In IR, one
   // may stand anywhere.
   for (const Model *model : {&*first, &*second})
-    if (model->getKind().getTraits().placesDecodes)
-      if (llvm::Error error = checkDecodes(model->getModule(), nullptr))
-        return emitError(model->getLoc(), toString(std::move(error)));
+    if (model->getKind().getTraits().placesDecodes &&
+        failed(emitIn(*model, checkDecodes(model->getModule(), nullptr))))
+      return failure();
 
   FailureOr<DataFiles> data = DataFiles::read(*first, dataFiles);
   if (failed(data))

@@ -4,6 +4,7 @@ add_crimp_library(CrimpGenerate
   Fit.cpp
   Folder.cpp
   Generate.cpp
+  Generator.cpp
   Packages.cpp
   Pipeline.cpp
   WeightsFile.cpp

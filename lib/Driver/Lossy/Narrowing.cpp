@@ -189,10 +189,10 @@ LogicalResult Narrowing::runBeside(const Model &result,
   std::optional<ScopedDiagnosticHandler> listener;
   if (summary.isOnNoise)
     listener.emplace(input.getLoc().getContext(), [&](Diagnostic &diagnostic) {
-      StringRef prefix = "cannot run it: ";
-      summary.whyNotRun = diagnostic.str();
-      if (StringRef(summary.whyNotRun).starts_with(prefix))
-        summary.whyNotRun.erase(0, prefix.size());
+      const std::string message = diagnostic.str();
+      StringRef reason = message;
+      reason.consume_front(kCannotRun);
+      summary.whyNotRun = reason;
     });
   FailureOr<Predictions> before = Predictions::compute(
       input, samples, /*needsTflm=*/false, options.progress);

@@ -252,7 +252,6 @@ FailureOr<RunResult> Samples::runOn(const Model &model, ArrayRef<Value> tensors,
 
   llvm::Expected<RunResult> result = runModel(request, progress);
   if (!result)
-    return emitError(model.getLoc(),
-                     "cannot run it: " + toString(result.takeError()));
+    return emitError(model.getLoc(), kCannotRun + toString(result.takeError()));
   return std::move(*result);
 }

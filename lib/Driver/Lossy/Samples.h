@@ -8,6 +8,9 @@
 
 namespace crimp {
 
+/// Opens the error for a model that no runtime runs. Their reasons follow.
+constexpr llvm::StringLiteral kCannotRun = "cannot run it: ";
+
 /// An array for each input of a model, of its type, with a first axis of
 /// samples.
 struct Samples {

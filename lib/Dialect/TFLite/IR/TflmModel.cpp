@@ -3,9 +3,9 @@
 #include "KernelPrices.h"
 #include "TflmTimeline.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
+#include "crimp/Codec/Internal/HuffmanTables.h"
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/Crimp/Internal/TargetInfo.h"
-#include "crimp/Runtime/Ancillary.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -142,31 +142,19 @@ double TflmModel::getSurcharge(const Decoding &result) const {
       result, costs.getDecodeNanoseconds(result.codec, 1, 0));
 }
 
-/// In a stream, each slot of the root is about as likely as any other.
-template <typename Entry>
-static double getShortShare(ArrayRef<uint8_t> tables, unsigned width) {
-  using Format = runtime::HuffmanEntry<Entry>;
-  size_t slots = size_t{1} << width;
-  size_t count = 0;
-  for (size_t slot = 0; slot < std::min(slots, tables.size() / sizeof(Entry));
-       ++slot) {
-    Entry entry = 0;
-    std::memcpy(&entry, &tables[slot * sizeof(Entry)], sizeof(Entry));
-    count += Format::isLeaf(entry) && Format::count(entry) < width;
-  }
-  return double(count) / double(slots);
-}
-
 static void readHuffmanRoot(ArrayRef<uint8_t> ancillary, Decoding &result) {
-  runtime::AncillaryHeader header;
-  if (ancillary.size() < sizeof(header))
+  std::optional<HuffmanTables> tables = HuffmanTables::read(ancillary);
+  if (!tables)
     return;
-  std::memcpy(&header, ancillary.data(), sizeof(header));
-  ArrayRef<uint8_t> tables = ancillary.drop_front(sizeof(header));
-  result.width = (header.parameters >> runtime::kHuffmanRootShift) + 1;
-  result.shortShare = header.parameters & runtime::kHuffmanWideEntries
-                          ? getShortShare<uint32_t>(tables, result.width)
-                          : getShortShare<uint16_t>(tables, result.width);
+  // In a stream, each slot of the root is about as likely as any other.
+  size_t slots = size_t{1} << tables->rootWidth;
+  size_t count = 0;
+  for (size_t slot = 0; slot < std::min(slots, tables->size()); ++slot) {
+    HuffmanTables::Entry entry = (*tables)[slot];
+    count += entry.isLeaf && entry.count < tables->rootWidth;
+  }
+  result.width = tables->rootWidth;
+  result.shortShare = double(count) / double(slots);
 }
 
 void TflmModel::addDecode(DecodeOp decode, const BufferTable &buffers,
