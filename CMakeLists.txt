@@ -7,7 +7,7 @@ if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   set(CMAKE_CXX_COMPILER clang++-22)
 endif()
 
-project(Crimp VERSION 0.1.0 LANGUAGES C CXX)
+project(Crimp VERSION 0.2.0 LANGUAGES C CXX)
 
 option(CRIMP_BUILD_TESTS "Build the unit tests and configure lit" ON)
 option(CRIMP_WERROR "Treat compiler warnings as errors" OFF)

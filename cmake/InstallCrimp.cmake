@@ -103,9 +103,10 @@ function(crimp_install_package)
     INSTALL_DESTINATION ${CRIMP_INSTALL_PACKAGEDIR} NO_SET_AND_CHECK_MACRO
     PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR
               CRIMP_INSTALL_KERNELDIR CRIMP_INSTALL_RUNTIMEDIR)
-  # A 32-bit firmware uses the tools of a 64-bit host.
+  # A project that was written for any release works with later ones, and a
+  # 32-bit firmware uses the tools of a 64-bit host.
   write_basic_package_version_file(${binary}/CrimpConfigVersion.cmake
-    COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+    COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
   install(DIRECTORY ${source}/ ${binary}/
     DESTINATION ${CRIMP_INSTALL_PACKAGEDIR} COMPONENT Package
     FILES_MATCHING PATTERN "*.cmake")
