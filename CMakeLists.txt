@@ -45,7 +45,10 @@ if(CRIMP_SANITIZE)
   # Optimising takes longer than the tests that run on such a build.
   add_compile_options(-fsanitize=${CRIMP_SANITIZE} -fno-sanitize-recover=all -O0)
   add_link_options(-fsanitize=${CRIMP_SANITIZE})
-  # Each source would instrument upstream's inline functions anew.
+endif()
+if(CRIMP_SANITIZE OR SKBUILD)
+  # Each source would compile upstream's inline functions anew. That is slow with
+  # sanitizers, and buys nothing for pip, which builds only once.
   set(CMAKE_UNITY_BUILD ON)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()

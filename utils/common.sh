@@ -31,7 +31,7 @@ fail() {
 
 # usage ARGUMENTS
 usage() {
-  printf 'usage: utils/%s %s\n' "${0##*/}" "$1" >&2
+  printf 'usage: utils/%s%s\n' "${0##*/}" "${1:+ $1}" >&2
   exit 2
 }
 
@@ -69,12 +69,17 @@ compile() {
   ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
 }
 
-build_tools() {
+# build_targets TARGET...
+build_targets() {
   install_packages "${build_packages[@]}"
-  step "Building the tools"
+  step "Building $*"
   # A configured tree keeps its options, or it would all be compiled again.
   [[ -f $build/build.ninja ]] || configure "$build" -DCRIMP_BUILD_TESTS=OFF
-  compile "$build" crimp crimp-compile crimp-opt crimp-run crimp-translate
+  compile "$build" "$@"
+}
+
+build_tools() {
+  build_targets crimp crimp-compile crimp-opt crimp-run crimp-translate
 }
 
 # fill_venv FOLDER REQUIREMENTS

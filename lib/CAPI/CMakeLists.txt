@@ -11,6 +11,8 @@ target_link_options(CrimpCAPI PRIVATE -fuse-ld=lld -static-libstdc++
   LINKER:--as-needed LINKER:--gc-sections LINKER:-z,defs
   LINKER:--version-script=${exports}
   $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+include(${CMAKE_CURRENT_SOURCE_DIR}/OlderGlibc.cmake)
+crimp_link_older_glibc(CrimpCAPI)
 
 # Only the wheel asks for this component.
 install(TARGETS CrimpCAPI LIBRARY DESTINATION crimp COMPONENT Python

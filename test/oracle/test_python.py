@@ -266,4 +266,4 @@ def test_the_library_needs_no_llvm():
     library = PACKAGES / "crimp" / "libcrimp.so"
     needed = subprocess.check_output(["ldd", library], text=True)
     names = set(re.findall(r"^\s*lib([\w+]+)\S* =>", needed, re.M))
-    assert "c" in names and names <= {"c", "gcc_s", "m", "z"}
+    assert "c" in names and names <= {"c", "dl", "gcc_s", "m", "pthread", "z"}
