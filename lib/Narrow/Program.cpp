@@ -21,18 +21,27 @@ struct FilterSite {
   size_t weight;
 };
 
+using WeightIdentity =
+    std::tuple<const uint8_t *, const void *, std::string, size_t>;
+
 /// A copy of a program that is being rewritten.
 struct ProgramCopy {
   explicit ProgramCopy(ModuleOp original)
       : module(cast<ModuleOp>(original->clone(mapping))), buffers(*module) {}
 
   xnn::Constant store(std::vector<uint8_t> bytes, bool hasKey);
+  xnn::StoredFilter store(const Narrowed &form, bool hasKey);
+  /// Takes effect with `commitDelegates`.
   LogicalResult replace(const xnn::Delegate &delegate, const xnn::Graph &graph);
+  void commitDelegates();
 
   IRMapping mapping;
   OwningOpRef<ModuleOp> module;
   BufferTable buffers;
   llvm::StringSet<> keys;
+  std::map<std::pair<const Narrowed *, bool>, xnn::StoredFilter> filters;
+  /// The context keeps every list, so each method gets only one new one.
+  DenseMap<Operation *, SmallVector<Attribute>> delegateTables;
 };
 
 class ProgramNarrower : public Narrower {
@@ -45,7 +54,7 @@ public:
 
 private:
   size_t addWeight(WideWeight weight);
-  void findFilters(const xnn::Delegate &delegate);
+  void findFilters(const xnn::Delegate &delegate, Allowance &allowance);
   LogicalResult rewriteDelegates(ProgramCopy &copy,
                                  ArrayRef<const Narrowed *> chosen) const;
   void rewriteTables(ProgramCopy &copy,
@@ -57,9 +66,7 @@ private:
   std::vector<std::vector<FilterSite>> filters;
   DenseMap<Operation *, size_t> weightOfTable;
   /// Methods and delegates that share a weight share its narrow form too.
-  std::map<std::tuple<const uint8_t *, const void *, std::string, size_t>,
-           size_t>
-      known;
+  std::map<WeightIdentity, size_t> known;
 };
 } // namespace
 
@@ -78,6 +85,21 @@ xnn::Constant ProgramCopy::store(std::vector<uint8_t> bytes, bool hasKey) {
   return {key, buffer.getBytes()};
 }
 
+xnn::StoredFilter ProgramCopy::store(const Narrowed &form, bool hasKey) {
+  auto [place, isNew] = filters.try_emplace({&form, hasKey});
+  xnn::StoredFilter &filter = place->second;
+  if (!isNew)
+    return filter;
+  filter.grid = form.grid;
+  filter.values = store(form.grid.precision == Precision::Int4
+                            ? form.packNibbles(8, /*firstIsHigh=*/false)
+                            : form.values,
+                        hasKey);
+  if (!form.scales.empty())
+    filter.scales = store(form.getScaleBytes(), hasKey);
+  return filter;
+}
+
 LogicalResult ProgramCopy::replace(const xnn::Delegate &delegate,
                                    const xnn::Graph &graph) {
   MLIRContext *context = module->getContext();
@@ -88,8 +110,9 @@ LogicalResult ProgramCopy::replace(const xnn::Delegate &delegate,
       module->getLoc(), "graph", std::move(*blob),
       int64_t(buffers.lookup(delegate.buffer).getAlignment()));
   auto method = cast<func::FuncOp>(mapping.lookup(delegate.method));
-  Fields fields = getFields(method);
-  SmallVector<Attribute> tables(fields.getTables("delegates"));
+  SmallVector<Attribute> &tables = delegateTables[method];
+  if (tables.empty())
+    llvm::append_range(tables, getFields(method).getTables("delegates"));
   Fields table = tables[delegate.index];
   tables[delegate.index] =
       table
@@ -97,26 +120,40 @@ LogicalResult ProgramCopy::replace(const xnn::Delegate &delegate,
                                 .set("buffer", FlatSymbolRefAttr::get(buffer))
                                 .getAttr(context))
           .getAttr(context);
-  setFields(method, fields.set("delegates", ArrayAttr::get(context, tables)));
   return success();
 }
 
+void ProgramCopy::commitDelegates() {
+  for (const auto &[op, tables] : delegateTables) {
+    auto method = cast<func::FuncOp>(op);
+    setFields(method,
+              getFields(method).set("delegates",
+                                    ArrayAttr::get(op->getContext(), tables)));
+  }
+}
+
+static WeightIdentity getIdentity(const WideWeight &weight) {
+  return {weight.rows.bytes.data(), weight.type.getAsOpaquePointer(),
+          weight.consumer, weight.grids.size()};
+}
+
 size_t ProgramNarrower::addWeight(WideWeight weight) {
-  auto [place, isNew] = known.try_emplace(
-      {weight.rows.bytes.data(), weight.type.getAsOpaquePointer(),
-       weight.consumer, weight.grids.size()},
-      weights.size());
+  auto [place, isNew] = known.try_emplace(getIdentity(weight), weights.size());
   if (isNew)
     weights.push_back(std::move(weight));
   return place->second;
 }
 
-void ProgramNarrower::findFilters(const xnn::Delegate &delegate) {
+void ProgramNarrower::findFilters(const xnn::Delegate &delegate,
+                                  Allowance &allowance) {
+  constexpr size_t longestName = 100;
   std::vector<FilterSite> &sites = filters.emplace_back();
-  std::string title =
-      ("delegate " + Twine(delegate.index) + " of \"" +
-       getFields(cast<func::FuncOp>(delegate.method)).getString("name") + "\"")
-          .str();
+  std::string title = ("delegate " + Twine(delegate.index) + " of \"" +
+                       getFields(cast<func::FuncOp>(delegate.method))
+                           .getString("name")
+                           .take_front(longestName) +
+                       "\"")
+                          .str();
   if (!delegate.graph) {
     obstacles.push_back(title + " (" + delegate.backend.str() +
                         ") is left alone: " + delegate.obstacle);
@@ -126,14 +163,23 @@ void ProgramNarrower::findFilters(const xnn::Delegate &delegate) {
        xnn::findWideFilters(program.getContext(), *delegate.graph)) {
     if (weight.name.empty())
       weight.name = "value " + std::to_string(id) + " in " + title;
+    // Each new view of the same bytes is rounded and stored anew.
+    if (!known.count(getIdentity(weight)) &&
+        !allowance.spend(weight.rows.bytes.size())) {
+      obstacles.push_back(toString(allowance.refuse(
+          "some filters of " + title +
+          " stay: they share bytes so often that they would expand to")));
+      return;
+    }
     sites.push_back({id, addWeight(std::move(weight))});
   }
 }
 
 ProgramNarrower::ProgramNarrower(ModuleOp program)
     : program(program), delegates(xnn::readDelegates(program)) {
+  Allowance allowance = xnn::getAllowance(program);
   for (const xnn::Delegate &delegate : delegates)
-    findFilters(delegate);
+    findFilters(delegate, allowance);
   bool lacksBytes = !getExternalKeys(program).empty();
   for (const xnn::Delegate &delegate : delegates)
     if (delegate.graph)
@@ -160,9 +206,12 @@ ProgramNarrower::rewriteDelegates(ProgramCopy &copy,
     copy.keys.insert(entry.key);
   llvm::StringSet<> replaced;
   llvm::StringSet<> needed;
+  DenseSet<Attribute> unread;
   for (auto [delegate, sites] : llvm::zip_equal(delegates, filters)) {
-    if (!delegate.graph)
+    if (!delegate.graph) {
+      unread.insert(delegate.buffer);
       continue;
+    }
     xnn::Graph graph = *delegate.graph;
     std::map<int64_t, xnn::StoredFilter> stored;
     for (FilterSite site : sites) {
@@ -171,15 +220,7 @@ ProgramNarrower::rewriteDelegates(ProgramCopy &copy,
         continue;
       StringRef key = graph.constants[graph.find(site.id)->getData()].key;
       replaced.insert(key);
-      xnn::StoredFilter &filter = stored[site.id];
-      filter.grid = form->grid;
-      filter.values =
-          copy.store(form->grid.precision == Precision::Int4
-                         ? form->packNibbles(8, /*firstIsHigh=*/false)
-                         : form->values,
-                     !key.empty());
-      if (!form->scales.empty())
-        filter.scales = copy.store(form->getScaleBytes(), !key.empty());
+      stored[site.id] = copy.store(*form, !key.empty());
     }
     xnn::narrowFilters(copy.module->getContext(), graph, stored);
     if (!stored.empty() && failed(copy.replace(delegate, graph)))
@@ -187,16 +228,17 @@ ProgramNarrower::rewriteDelegates(ProgramCopy &copy,
     for (const xnn::Constant &constant : graph.constants)
       needed.insert(constant.key);
   }
+  copy.commitDelegates();
 
   for (NamedDataOp named :
        llvm::make_early_inc_range(copy.module->getOps<NamedDataOp>())) {
     // A delegate that cannot be read may ask for the key too.
-    auto mayNeedIt = [&](const xnn::Delegate &delegate) {
-      return !delegate.graph &&
-             llvm::toStringRef(delegate.blob).contains(named.getKey());
+    auto mayNeedIt = [&](Attribute blob) {
+      return llvm::toStringRef(copy.buffers.lookup(blob).getBytes())
+          .contains(named.getKey());
     };
     if (replaced.contains(named.getKey()) && !needed.contains(named.getKey()) &&
-        llvm::none_of(delegates, mayNeedIt))
+        llvm::none_of(unread, mayNeedIt))
       named.erase();
   }
   return success();
@@ -234,30 +276,35 @@ Probe ProgramNarrower::probe() const {
   auto method =
       cast<func::FuncOp>(copy.mapping.lookup(original.getOperation()));
   int64_t offset = getScratchStart(program);
+  // A graph with more outputs suits only the one call that gets more too.
+  DenseMap<int64_t, SmallVector<InstructionOp, 1>> calls;
+  for (InstructionOp call : method.getOps<InstructionOp>())
+    if (call.getKind() == "DelegateCall")
+      calls[Fields(call.getFields()).getInt("delegate_index")].push_back(call);
+
   Probe result;
-  for (InstructionOp call : method.getOps<InstructionOp>()) {
-    Fields arguments = call.getFields();
-    auto found = llvm::find_if(delegates, [&](const xnn::Delegate &delegate) {
-      return delegate.method == original &&
-             int64_t(delegate.index) == arguments.getInt("delegate_index");
-    });
-    if (call.getKind() != "DelegateCall" || found == delegates.end() ||
-        !found->graph)
+  MethodEditor editor(method);
+  SmallVector<int32_t> outputs(editor.fields.getVector<int32_t>("outputs"));
+  for (auto [delegate, sites] : llvm::zip_equal(delegates, filters)) {
+    if (delegate.method != original || !delegate.graph ||
+        calls[int64_t(delegate.index)].size() != 1)
       continue;
-    xnn::Graph graph = *found->graph;
+    InstructionOp call = calls[int64_t(delegate.index)].front();
+    xnn::Graph graph = *delegate.graph;
     auto uses = graph.findUses();
-    MethodEditor editor(method);
     SmallVector<int32_t> args(getArgs(call));
-    SmallVector<int32_t> outputs(editor.fields.getVector<int32_t>("outputs"));
-    for (FilterSite site : filters[found - delegates.begin()]) {
+    if (int64_t(args.size()) != graph.fields.getInt("num_externs"))
+      continue;
+    SmallVector<int64_t> copied;
+    for (FilterSite site : sites) {
       int64_t input =
           graph.nodes[uses[site.id].front().node].fields.getInt("input1_id");
       RankedTensorType type = graph.find(input)->getType(context);
+      const int64_t bytes = type ? getByteSize(type).value_or(0) : 0;
       if (weights[site.weight].grids.back().precision != Precision::Int4 ||
-          !type || int64_t(args.size()) != graph.fields.getInt("num_externs"))
+          bytes == 0 || uint64_t(bytes) > kMaxDecodedBytes)
         continue;
-      xnn::addOutput(context, graph, input);
-      int64_t bytes = getByteSize(type).value_or(0);
+      copied.push_back(input);
       constexpr int64_t dynamicWithBound = 1;
       Fields tensor =
           editor
@@ -271,13 +318,16 @@ Probe ProgramNarrower::probe() const {
       result.sampleBytes += bytes;
       result.weights.push_back(site.weight);
     }
-    call.setFieldsAttr(
-        arguments.setVector<int32_t>(context, "args", args).getAttr(context));
-    editor.fields.setVector<int32_t>(context, "outputs", outputs);
-    editor.commit();
-    if (failed(copy.replace(*found, graph)))
+    xnn::addOutputs(context, graph, copied);
+    call.setFieldsAttr(Fields(call.getFields())
+                           .setVector<int32_t>(context, "args", args)
+                           .getAttr(context));
+    if (failed(copy.replace(delegate, graph)))
       return {};
   }
+  editor.fields.setVector<int32_t>(context, "outputs", outputs);
+  editor.commit();
+  copy.commitDelegates();
   result.module = std::move(copy.module);
   return result;
 }

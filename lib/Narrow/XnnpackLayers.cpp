@@ -132,16 +132,19 @@ void xnn::narrowFilters(MLIRContext *context, Graph &graph,
   graph.dropUnusedConstants();
 }
 
-void xnn::addOutput(MLIRContext *context, Graph &graph, int64_t id) {
+void xnn::addOutputs(MLIRContext *context, Graph &graph,
+                     ArrayRef<int64_t> ids) {
   constexpr int64_t externalOutput = 2;
-  const int64_t position = graph.fields.getInt("num_externs");
-  Tensor copy = makeSimilar(context, *graph.find(id));
-  copy.fields.setInt(context, "external_id", position)
-      .setInt(context, "flags", externalOutput);
-  int64_t output = graph.add(context, std::move(copy));
-  graph.nodes.push_back(makeUnary(context, "XNNClamp", id, output));
+  int64_t position = graph.fields.getInt("num_externs");
   SmallVector<int32_t> outputs(graph.fields.getVector<int32_t>("output_ids"));
-  outputs.push_back(int32_t(output));
+  for (int64_t id : ids) {
+    Tensor copy = makeSimilar(context, *graph.find(id));
+    copy.fields.setInt(context, "external_id", position++)
+        .setInt(context, "flags", externalOutput);
+    int64_t output = graph.add(context, std::move(copy));
+    graph.nodes.push_back(makeUnary(context, "XNNClamp", id, output));
+    outputs.push_back(int32_t(output));
+  }
   graph.fields.setVector<int32_t>(context, "output_ids", outputs)
-      .setInt(context, "num_externs", position + 1);
+      .setInt(context, "num_externs", position);
 }

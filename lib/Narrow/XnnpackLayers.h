@@ -23,8 +23,9 @@ struct StoredFilter {
 void narrowFilters(mlir::MLIRContext *context, Graph &graph,
                    const std::map<int64_t, StoredFilter> &filters);
 
-/// Adds a last output that is a copy of the tensor `id`.
-void addOutput(mlir::MLIRContext *context, Graph &graph, int64_t id);
+/// Adds outputs, after the others, that are copies of those tensors.
+void addOutputs(mlir::MLIRContext *context, Graph &graph,
+                llvm::ArrayRef<int64_t> ids);
 
 } // namespace crimp::et::xnn
 

@@ -42,7 +42,7 @@ bool BlockFile::hasMagic(Bytes file) {
 }
 
 static bool isSound(const BlockRecord &record) {
-  if (record.plainSize == 0 || record.plainSize > kMaxBlockBytes)
+  if (record.plainSize == 0)
     return false;
   if (record.elementSize == 0)
     return record.storedSize == record.plainSize && record.ancillarySize == 0;
@@ -51,18 +51,25 @@ static bool isSound(const BlockRecord &record) {
          record.ancillarySize <= record.storedSize;
 }
 
-bool BlockFile::open(Bytes file) {
-  *this = {};
+static BlockTrailer getTrailer(Bytes file) {
+  return load<BlockTrailer>(file.data + file.size - sizeof(BlockTrailer), 0);
+}
+
+static const uint8_t *findRecords(Bytes file, size_t count) {
+  return file.data + file.size - sizeof(BlockTrailer) -
+         (count * sizeof(BlockRecord));
+}
+
+BlockFile::Fault BlockFile::findFault(Bytes file) {
   constexpr size_t frame = sizeof(kBlockFileMagic) + sizeof(BlockTrailer);
   if (file.size < frame || !hasMagic(file) ||
       !isMagic(file.data + file.size - sizeof(kBlockFileMagic)))
-    return false;
-  const uint8_t *end = file.data + file.size - sizeof(BlockTrailer);
-  auto trailer = load<BlockTrailer>(end, 0);
+    return Fault::CutShort;
+  const BlockTrailer trailer = getTrailer(file);
   if (trailer.blockCount > (file.size - frame) / sizeof(BlockRecord))
-    return false;
+    return Fault::Damaged;
   const auto count = size_t(trailer.blockCount);
-  const uint8_t *first = end - (count * sizeof(BlockRecord));
+  const uint8_t *first = findRecords(file, count);
 
   // The blocks leave no gap, in either file.
   uint64_t plain = 0;
@@ -71,16 +78,26 @@ bool BlockFile::open(Bytes file) {
     auto record = load<BlockRecord>(first, i);
     if (record.plainOffset != plain || record.storedOffset != stored ||
         !isSound(record))
-      return false;
+      return Fault::Damaged;
+    if (record.plainSize > kMaxBlockBytes)
+      return Fault::BlockTooLarge;
     plain += record.plainSize;
     stored += record.storedSize;
   }
-  if (plain != trailer.plainSize || stored != uint64_t(first - file.data))
+  return plain == trailer.plainSize && stored == uint64_t(first - file.data)
+             ? Fault::None
+             : Fault::Damaged;
+}
+
+bool BlockFile::open(Bytes file) {
+  *this = {};
+  if (findFault(file) != Fault::None)
     return false;
+  const BlockTrailer trailer = getTrailer(file);
   start = file.data;
-  records = first;
-  blockCount = count;
-  plainSize = plain;
+  blockCount = size_t(trailer.blockCount);
+  records = findRecords(file, blockCount);
+  plainSize = trailer.plainSize;
   return true;
 }
 

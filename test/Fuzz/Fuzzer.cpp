@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Readers.h"
-#include "llvm/Support/ErrorHandling.h"
 
 using namespace crimp::fuzz;
 
@@ -35,6 +34,20 @@ extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   reader->read({reinterpret_cast<const char *>(data), size});
   return 0;
+}
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
+                                          size_t room, unsigned seed) {
+  // Now and then, the structure itself is to break.
+  std::vector<uint8_t> changed;
+  if (reader->mutate && seed % 16 != 0)
+    changed = reader->mutate({reinterpret_cast<char *>(data), size}, seed);
+  if (changed.empty() || changed.size() > room)
+    return LLVMFuzzerMutate(data, size, room);
+  llvm::copy(changed, data);
+  return changed.size();
 }
 
 // NOLINTEND(*-identifier*, readability-non-const-parameter)

@@ -4,7 +4,6 @@
 #include "../../lib/Runtime/Decoders.h"
 #include "../../lib/Runtime/KeyReader.h"
 #include "Readers.h"
-#include "crimp/Format/CArray/Internal/ArrayWriter.h"
 #include "crimp/Host/Npy.h"
 #include "crimp/Runtime/Manifest.h"
 #include "crimp/Spec/Spec.h"
@@ -16,14 +15,10 @@
 using namespace llvm;
 using namespace crimp;
 using namespace crimp::runtime;
+using fuzz::require;
 
 /// The runtime's caller owns all memory, and may decline to give more.
 constexpr size_t kLargestBlock = size_t{1} << 20;
-
-static void require(bool holds, const char *promise) {
-  if (!holds)
-    reportFatalInternalError(promise);
-}
 
 static Bytes toBytes(ArrayRef<uint8_t> bytes) {
   return {bytes.data(), bytes.size()};
@@ -217,34 +212,11 @@ static bool readPipeline(StringRef bytes) {
          readConfig(pipeline::parseConfigPaths, bytes);
 }
 
-/// Writes the first whole array again, in each form of output.
-static bool readCSource(StringRef text) {
-  CSource source = CSource::scan(text);
-  auto array = find_if(source.arrays, [&](const CVariable &found) {
-    return found.problem.empty() && !found.name.empty() &&
-           !findWrongLength(source, found);
-  });
-  if (array == source.arrays.end())
-    return false;
-  for (StringRef input : {"in.cc", "in.h"})
-    for (StringRef output : {"out.c", "out.cc", "out.h"}) {
-      ArrayWriter writer{output,
-                         getContents(source, *array),
-                         1,
-                         {{"AddAdd()"}, "", 0},
-                         ArrayOrigin{input, source, *array}};
-      if (errorToBool(writer.check()))
-        continue;
-      writer.printDefinition(nulls());
-      writer.printHeader(nulls());
-    }
-  return true;
-}
-
 ArrayRef<fuzz::Reader> fuzz::getPlainReaders() {
-  static constexpr Reader readers[] = {
-      {"c-array", readCSource},   {"decoders", readEncoded},
-      {"loader", readWeights},    {"npy", readNumPy},
-      {"pipeline", readPipeline}, {"spec", readYaml}};
+  static constexpr Reader readers[] = {{"decoders", readEncoded},
+                                       {"loader", readWeights},
+                                       {"npy", readNumPy},
+                                       {"pipeline", readPipeline},
+                                       {"spec", readYaml}};
   return readers;
 }

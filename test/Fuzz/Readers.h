@@ -1,7 +1,7 @@
 //===- Readers.h - Each reader, as a function of any bytes ------*- C++ -*-===//
 //
-// A reader may accept or refuse its input. The findings are a crash, a hang and
-// a sanitizer's report.
+// A reader may accept or refuse its input. The findings are a crash, a hang, a
+// sanitizer's report and a broken promise.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/ErrorHandling.h"
 
 namespace crimp::fuzz {
 
@@ -18,7 +19,16 @@ struct Reader {
   llvm::StringLiteral name;
   /// Whether it accepted the bytes.
   bool (*read)(llvm::StringRef bytes);
+  /// A change that keeps the format's structure, which few changes of bytes do.
+  /// Empty if `bytes` have none to keep.
+  std::vector<uint8_t> (*mutate)(llvm::StringRef bytes,
+                                 unsigned seed) = nullptr;
 };
+
+inline void require(bool holds, const char *promise) {
+  if (!holds)
+    llvm::reportFatalInternalError(promise);
+}
 
 /// Those that need no MLIR.
 llvm::ArrayRef<Reader> getPlainReaders();

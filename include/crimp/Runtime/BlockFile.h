@@ -45,7 +45,10 @@ bool decodeBlock(const BlockRecord &record, Bytes stored, uint8_t *output);
 class BlockFile {
 public:
   static bool hasMagic(Bytes file);
-  /// Checks every record. After a failure the file counts as empty.
+  enum class Fault : uint8_t { None, CutShort, BlockTooLarge, Damaged };
+  /// Checks every record, and decodes nothing.
+  static Fault findFault(Bytes file);
+  /// Fails on any fault. The file then counts as empty.
   bool open(Bytes file);
 
   /// Of the original file.

@@ -207,16 +207,27 @@ bool crimp::isBlockFile(StringRef path) {
   return start && BlockFile::hasMagic(getFileBytes(**start));
 }
 
-/// Gives `take` the original's bytes, piece by piece.
-static LogicalResult decodeBlockFile(MLIRContext &context,
-                                     llvm::MemoryBufferRef bytes,
-                                     function_ref<void(StringRef)> take) {
-  Location loc =
-      FileLineColLoc::get(&context, bytes.getBufferIdentifier(), 0, 0);
+static StringRef describe(BlockFile::Fault fault) {
+  static_assert(runtime::kMaxBlockBytes == size_t{256} << 10);
+  if (fault == BlockFile::Fault::BlockTooLarge)
+    return "a block stands for more than 256 KiB, which is the limit";
+  return fault == BlockFile::Fault::CutShort
+             ? "the file is cut short, or its end is damaged"
+             : "its list of blocks is damaged";
+}
+
+static FailureOr<BlockFile> openBlockFile(llvm::MemoryBufferRef bytes,
+                                          Location loc) {
   BlockFile file;
-  if (!file.open(getFileBytes(bytes)))
-    return emitError(loc, "its list of blocks is damaged, or the file is cut "
-                          "short; fetch it again");
+  if (file.open(getFileBytes(bytes)))
+    return file;
+  return emitError(loc) << describe(BlockFile::findFault(getFileBytes(bytes)))
+                        << "; fetch it again";
+}
+
+/// Gives `take` the original's bytes, piece by piece, until that returns false.
+static LogicalResult decodeBlockFile(const BlockFile &file, Location loc,
+                                     function_ref<bool(StringRef)> take) {
   auto decode = [&](size_t index) {
     SmallVector<uint8_t, 0> plain;
     plain.resize_for_overwrite(file.getRecord(index).plainSize);
@@ -224,51 +235,59 @@ static LogicalResult decodeBlockFile(MLIRContext &context,
       plain.clear();
     return plain;
   };
-  return success(processInOrder(context, file.countBlocks(), decode,
-                                [&](size_t index, ArrayRef<uint8_t> plain) {
-                                  if (plain.empty())
-                                    emitError(loc)
-                                        << "block " << index << ", at byte "
-                                        << file.getRecord(index).storedOffset
-                                        << ", is damaged; fetch the file again";
-                                  take(llvm::toStringRef(plain));
-                                  return !plain.empty();
-                                }));
+  auto check = [&](size_t index, ArrayRef<uint8_t> plain) {
+    if (!plain.empty())
+      return take(llvm::toStringRef(plain));
+    emitError(loc) << "block " << index << ", at byte "
+                   << file.getRecord(index).storedOffset
+                   << ", is damaged; fetch the file again";
+    return false;
+  };
+  return success(
+      processInOrder(*loc.getContext(), file.countBlocks(), decode, check));
 }
 
 LogicalResult crimp::decompressBlockFile(MLIRContext &context,
                                          llvm::MemoryBufferRef file,
                                          StringRef output) {
-  OutputFiles files;
+  Location loc =
+      FileLineColLoc::get(&context, file.getBufferIdentifier(), 0, 0);
+  FailureOr<BlockFile> blocks = openBlockFile(file, loc);
+  if (failed(blocks))
+    return failure();
   LogicalResult result = failure();
-  if (failed(emitIfError(context, files.add(output,
-                                            [&](raw_ostream &os) {
-                                              result = decodeBlockFile(
-                                                  context, file,
-                                                  [&](StringRef bytes) {
-                                                    os << bytes;
-                                                  });
-                                            }))) ||
-      failed(result))
+  auto write = [&](raw_ostream &os) {
+    result = decodeBlockFile(*blocks, loc, [&](StringRef bytes) {
+      os << bytes;
+      return true;
+    });
+  };
+  OutputFiles files;
+  if (failed(emitIfError(context, files.add(output, write))) || failed(result))
     return failure();
   return emitIfError(context, files.commit());
 }
 
 LogicalResult crimp::verifyBlockFile(MLIRContext &context, StringRef path,
                                      StringRef original) {
-  std::unique_ptr<llvm::MemoryBuffer> blocks;
+  std::unique_ptr<llvm::MemoryBuffer> stored;
   std::unique_ptr<llvm::MemoryBuffer> plain;
-  if (failed(emitIfError(context, readInput(path).moveInto(blocks))) ||
+  if (failed(emitIfError(context, readInput(path).moveInto(stored))) ||
       failed(emitIfError(context, readInput(original).moveInto(plain))))
     return failure();
-  StringRef rest = plain->getBuffer();
-  bool isSame = true;
-  if (failed(decodeBlockFile(context, *blocks, [&](StringRef bytes) {
-        isSame &= rest.consume_front(bytes);
-      })))
+  Location loc = FileLineColLoc::get(&context, path, 0, 0);
+  FailureOr<BlockFile> blocks = openBlockFile(*stored, loc);
+  if (failed(blocks))
     return failure();
-  if (!isSame || !rest.empty())
-    return emitError(FileLineColLoc::get(&context, path, 0, 0))
-           << "it does not hold the bytes of " << original;
-  return success();
+  // A small file may stand for a huge one, so the first difference ends it.
+  StringRef rest = plain->getBuffer();
+  bool isSame = blocks->size() == rest.size();
+  auto compare = [&](StringRef bytes) {
+    return isSame = rest.consume_front(bytes);
+  };
+  const LogicalResult result =
+      isSame ? decodeBlockFile(*blocks, loc, compare) : failure();
+  if (!isSame)
+    return emitError(loc) << "it does not hold the bytes of " << original;
+  return result;
 }

@@ -16,16 +16,22 @@ llvm::Expected<std::unique_ptr<SourceFile>>
 SourceFile::scan(llvm::MemoryBufferRef file) {
   auto result = std::make_unique<SourceFile>();
   result->path = file.getBufferIdentifier();
+  // Not even its encoding is worth checking.
+  if (file.getBufferSize() > CSource::kLargestText)
+    return llvm::createStringError(
+        "C source is read up to " + Twine(CSource::kLargestText >> 30) +
+        " GiB; give crimp the file that the array was made from");
   llvm::Expected<StringRef> text =
       decodeText(file.getBuffer(), result->decoded);
   if (!text)
     return llvm::createStringError(toString(text.takeError()) +
                                    "; save the file as UTF-8");
-  if (text->size() > CSource::kLargestText)
-    return llvm::createStringError(
-        "C source is read up to " + Twine(CSource::kLargestText >> 30) +
-        " GiB; give crimp the file that the array was made from");
   result->source = CSource::scan(*text);
+  if (const CSource &source = result->source; !source.excess.empty())
+    return llvm::createStringError(
+        "at line " + Twine(source.getLine(source.excessPlace)) +
+        ", the C source is past the limit of " + source.excess +
+        "; move the model's array to a file of its own");
   return result;
 }
 
@@ -118,7 +124,7 @@ LogicalResult ArrayChooser::explainAbsence() {
     if (array.bytes.empty())
       return checkWhole(array);
   }
-  for (const CVariable &declared : source.declarations)
+  for (const CVariable &declared : llvm::make_second_range(source.declarations))
     if (declared.kind == CVariable::Array && source.arrays.empty())
       return emitError(locate(declared.name))
              << "this C source holds no model, and only declares "

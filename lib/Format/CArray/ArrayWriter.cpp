@@ -27,10 +27,8 @@ static bool isSource(StringRef path) {
 static bool isC(StringRef path) { return sys::path::extension(path) == ".c"; }
 
 static const CVariable *findDeclaration(const CSource &source, StringRef name) {
-  auto found = find_if(source.declarations, [&](const CVariable &declaration) {
-    return declaration.name == name;
-  });
-  return found == source.declarations.end() ? nullptr : &*found;
+  const auto *found = source.declarations.find(name);
+  return found == source.declarations.end() ? nullptr : &found->second;
 }
 
 /// Macros have no namespaces, so theirs join the name.

@@ -4,6 +4,7 @@
 #include "Literals.h"
 #include "crimp/Format/CArray/Internal/CSource.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace crimp;
 using namespace crimp::c;
@@ -39,6 +40,10 @@ public:
 private:
   /// Moves to the next token that a compiler may see, past any directives.
   void advance();
+  /// Past a limit, the text counts as ended.
+  bool isWithinLimits();
+  void checkName(StringRef name);
+  void exceed(StringRef place, size_t limit, StringRef unit);
   bool isSkipping() const {
     return !conditionals.empty() && conditionals.back().isSkipped;
   }
@@ -72,17 +77,46 @@ private:
 } // namespace
 
 //===----------------------------------------------------------------------===//
+// Limits
+//===----------------------------------------------------------------------===//
+
+void Scanner::exceed(StringRef place, size_t limit, StringRef unit) {
+  if (!source.excess.empty())
+    return;
+  source.excess = formatv("{0:N} {1}", limit, unit);
+  source.excessPlace = place;
+}
+
+bool Scanner::isWithinLimits() {
+  if (std::max(scopes.size() - 1, conditionals.size()) >
+      CSource::kDeepestNesting)
+    exceed(token.text, CSource::kDeepestNesting,
+           "levels of braces or conditions");
+  if (source.arrays.size() + source.lengths.size() +
+          source.declarations.size() + source.includes.size() >
+      CSource::kMostEntries)
+    exceed(token.text, CSource::kMostEntries, "arrays, lengths and includes");
+  return source.excess.empty();
+}
+
+void Scanner::checkName(StringRef name) {
+  if (name.size() > CSource::kLongestName)
+    exceed(name, CSource::kLongestName, "characters in a name");
+}
+
+//===----------------------------------------------------------------------===//
 // Directives
 //===----------------------------------------------------------------------===//
 
 void Scanner::advance() {
   interruption = {};
-  while ((token = lexer.next()).kind != Token::End) {
+  while (isWithinLimits() && (token = lexer.next()).kind != Token::End) {
     if (token.kind == Token::Directive)
       readDirective(token.text);
     else if (!isSkipping())
       return;
   }
+  token = {Token::End, source.text.take_back(0)};
 }
 
 /// Only `0` and `1` are evaluated. Of any other condition, all branches count.
@@ -123,6 +157,7 @@ void Scanner::readMacro(Lexer &words) {
       return;
   if (constant.getLiteral().empty())
     return;
+  checkName(macro.name);
   macro.initializer = constant.getLiteral();
   macro.value = constant.getValue();
   source.lengths.push_back(std::move(macro));
@@ -304,6 +339,9 @@ void Scanner::extendHead() {
 std::optional<CVariable> Scanner::takeDeclarator() {
   std::optional<CVariable> variable = parseDeclarator(head);
   if (variable) {
+    checkName(variable->name);
+    for (StringRef name : namespaces)
+      checkName(name);
     const Scope &scope = scopes.back();
     variable->namespaces.assign(namespaces.begin(), namespaces.end());
     variable->hasCLinkage |= scope.hasCLinkage;
@@ -378,7 +416,7 @@ CSource Scanner::run() {
     if (token.is(';')) {
       if (std::optional<CVariable> variable = takeDeclarator();
           variable && variable->isExtern)
-        source.declarations.push_back(std::move(*variable));
+        source.declarations.insert({variable->name, *variable});
     } else if (token.is('}')) {
       closeBrace();
       head.clear();
@@ -387,6 +425,8 @@ CSource Scanner::run() {
     }
     advance();
   }
+  // The last entry may end with the text.
+  isWithinLimits();
   return std::move(source);
 }
 

@@ -9,7 +9,6 @@
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
 #include "crimp/Format/NamedData/NamedData.h"
-#include "crimp/Host/Limits.h"
 #include "flatbuffers/reflection.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -35,8 +34,12 @@ constexpr std::array<char, 4> kBlobMagic = {'X', 'H', '0', '0'};
 /// The version whose constants lie outside the FlatBuffer.
 constexpr llvm::StringLiteral kGraphIdentifier = "XN01";
 constexpr size_t kBlobAlignment = 16;
+/// Roughly what is taken for each byte of a graph's FlatBuffer, and for each
+/// use of a node, value or constant.
+constexpr uint64_t kBytesForEachGraphByte = 16;
+constexpr uint64_t kBytesForEachEntry = 512;
 
-static const reflection::Schema &getGraphSchema() {
+const reflection::Schema &et::xnn::getGraphSchema() {
   alignas(16) static constexpr uint8_t tables[] = {
 #include "XnnpackTables.bfbs.inc"
   };
@@ -86,15 +89,32 @@ static llvm::Expected<Constant> readConstant(const Fields &entry,
                                              const KeyedBytes &keys) {
   auto size = uint64_t(entry.getInt("size"));
   if (StringRef key = entry.getString("named_key"); !key.empty())
-    return Constant{key.str(), keys.lookup(key)};
+    return Constant{key.str(), keys.lookup(key), int64_t(size)};
   auto offset = uint64_t(entry.getInt("offset"));
   if (offset > data.size() || size > data.size() - offset)
     return createStringError("a constant runs past its end");
   return Constant{"", data.slice(offset, size)};
 }
 
+/// The size of a table, with each use of what it shares written out.
+static uint64_t measureUnshared(Attribute value) {
+  uint64_t bytes = 0;
+  if (auto table = dyn_cast<DictionaryAttr>(value))
+    for (NamedAttribute field : table)
+      bytes += measureUnshared(field.getValue());
+  else if (auto tables = dyn_cast<ArrayAttr>(value))
+    for (Attribute entry : tables)
+      bytes += kBytesForEachEntry + measureUnshared(entry);
+  else if (auto array = dyn_cast<DenseArrayAttr>(value))
+    bytes = array.getRawData().size();
+  else if (auto text = dyn_cast<StringAttr>(value))
+    bytes = text.size();
+  return bytes;
+}
+
 llvm::Expected<Graph> Graph::read(MLIRContext *context, ArrayRef<uint8_t> blob,
-                                  const KeyedBytes &keys) {
+                                  const KeyedBytes &keys,
+                                  Allowance &allowance) {
   BlobHeader header = {};
   if (blob.size() >= sizeof(header))
     std::memcpy(&header, blob.data(), sizeof(header));
@@ -109,21 +129,32 @@ llvm::Expected<Graph> Graph::read(MLIRContext *context, ArrayRef<uint8_t> blob,
   ArrayRef<uint8_t> tables = blob.slice(header.graphOffset, header.graphSize);
   if (llvm::toStringRef(tables).substr(4, 4) != kGraphIdentifier)
     return createStringError("its graph is not of version " + kGraphIdentifier);
+  auto refuse = [&] {
+    return allowance.refuse("with it, the program's graphs would expand to");
+  };
+  if (!allowance.spend(kBytesForEachGraphByte * tables.size()))
+    return refuse();
   llvm::Expected<DictionaryAttr> root =
       readFlatBuffer(context, getGraphSchema(), tables, [](const Extent &) {});
   if (!root)
     return root.takeError();
+  if (!allowance.spend(measureUnshared(*root)))
+    return refuse();
 
   Graph graph;
   graph.fields = *root;
   if (!graph.fields.getTables("constant_buffer").empty())
     return createStringError("it holds constants inside its graph");
-  for (Fields entry : graph.fields.getTables("constant_data"))
+  for (Fields entry : graph.fields.getTables("constant_data")) {
+    Constant &constant = graph.constants.emplace_back();
     if (llvm::Error error =
             readConstant(entry, blob.slice(header.dataOffset, header.dataSize),
                          keys)
-                .moveInto(graph.constants.emplace_back()))
+                .moveInto(constant))
       return error;
+    if (constant.key.empty() && !allowance.spend(constant.bytes.size()))
+      return refuse();
+  }
   graph.constants.resize(std::max<size_t>(graph.constants.size(), 1));
   for (Fields value : graph.fields.getTables("xvalues")) {
     Tensor tensor = readTensor(value);
@@ -134,9 +165,12 @@ llvm::Expected<Graph> Graph::read(MLIRContext *context, ArrayRef<uint8_t> blob,
       return createStringError("value " + Twine(id) +
                                " is defined twice, or lacks its constant");
   }
-  for (Fields node : graph.fields.getTables("xnodes"))
+  for (Fields node : graph.fields.getTables("xnodes")) {
+    if (!node.has("xnode_union"))
+      return createStringError("node %zu is empty", graph.nodes.size());
     graph.nodes.push_back({node.getString("xnode_union_type").str(),
                            node.getTable("xnode_union"), node});
+  }
   return graph;
 }
 
@@ -160,16 +194,22 @@ static Fields writeTensor(MLIRContext *context, const et::xnn::Tensor &tensor) {
 
 llvm::Expected<std::vector<uint8_t>> Graph::write(MLIRContext *context) const {
   std::vector<uint8_t> data;
+  // Filters that shared their floats share their narrow form.
+  DenseMap<std::pair<const uint8_t *, size_t>, int64_t> offsets;
   auto writeConstant = [&](const Constant &constant) {
     Fields entry;
-    entry.setInt(context, "size", int64_t(constant.bytes.size()));
+    entry.setInt(context, "size", constant.size);
     if (!constant.key.empty())
       return entry.setInt(context, "offset", -1)
           .set("named_key", StringAttr::get(context, constant.key));
-    data.resize(llvm::alignTo(data.size(), kBlobAlignment));
-    entry.setInt(context, "offset", int64_t(data.size()));
-    llvm::append_range(data, constant.bytes);
-    return entry;
+    auto [offset, isNew] =
+        offsets.try_emplace({constant.bytes.data(), constant.bytes.size()},
+                            llvm::alignTo(data.size(), kBlobAlignment));
+    if (isNew) {
+      data.resize(offset->second);
+      llvm::append_range(data, constant.bytes);
+    }
+    return entry.setInt(context, "offset", offset->second);
   };
   Fields root = fields;
   auto setTables = [&](StringRef name, const auto &items, auto convert) {
@@ -246,7 +286,15 @@ void Graph::dropUnusedConstants() {
   constants = std::move(used);
 }
 
+Allowance et::xnn::getAllowance(ModuleOp program) {
+  uint64_t storedBytes = 0;
+  for (BufferOp buffer : program.getOps<BufferOp>())
+    storedBytes += buffer.getBytes().size();
+  return Allowance(storedBytes);
+}
+
 std::vector<Delegate> et::xnn::readDelegates(ModuleOp program) {
+  Allowance allowance = getAllowance(program);
   KeyedBytes keys;
   for (const DataEntry &entry : getNamedData(program).entries)
     keys[entry.key] = entry.bytes;
@@ -261,9 +309,9 @@ std::vector<Delegate> et::xnn::readDelegates(ModuleOp program) {
                    buffers.lookup(symbol).getBytes()});
       if (delegate.backend != kBackend)
         delegate.obstacle = "only XNNPACK's delegates can be read";
-      else if (llvm::Error error =
-                   Graph::read(program.getContext(), delegate.blob, keys)
-                       .moveInto(delegate.graph))
+      else if (llvm::Error error = Graph::read(program.getContext(),
+                                               delegate.blob, keys, allowance)
+                                       .moveInto(delegate.graph))
         delegate.obstacle = toString(std::move(error));
     }
   }

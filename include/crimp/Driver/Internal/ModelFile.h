@@ -11,7 +11,7 @@ namespace crimp {
 
 /// A text file, and the arrays in it.
 struct SourceFile {
-  /// Fails, without naming the file, if it is not text or is too large.
+  /// Fails, without naming the file, if it is not text or is past a limit.
   static llvm::Expected<std::unique_ptr<SourceFile>>
   scan(llvm::MemoryBufferRef file);
 

@@ -9,6 +9,7 @@
 #define CRIMP_FORMAT_CARRAY_INTERNAL_CSOURCE_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -74,9 +75,16 @@ struct CVariable {
 };
 
 struct CSource {
+  // docs/c-arrays.md lists the limits for users.
   static constexpr uint64_t kLargestText = uint64_t{2} << 30;
+  /// Of braces, and of conditions.
+  static constexpr size_t kDeepestNesting = 1000;
+  /// Arrays, lengths, declarations and includes together.
+  static constexpr size_t kMostEntries = 100'000;
+  /// Of those, and of their namespaces.
+  static constexpr size_t kLongestName = 1024;
 
-  /// Takes linear time, and accepts any text.
+  /// Takes linear time, and accepts any text. It stops at a limit.
   static CSource scan(llvm::StringRef text);
   /// Counts from 1.
   unsigned getLine(llvm::StringRef place) const;
@@ -92,12 +100,16 @@ struct CSource {
   /// Those that are long enough to be a file, or could not be read to the end.
   std::vector<CVariable> arrays;
   std::vector<CVariable> lengths;
-  /// Arrays and lengths that are `extern`, and have no initializer.
-  std::vector<CVariable> declarations;
+  /// Arrays and lengths that are `extern`, and have no initializer. Of each
+  /// name, the first.
+  llvm::MapVector<llvm::StringRef, CVariable> declarations;
   /// Those in quotes.
   std::vector<Include> includes;
   llvm::StringRef pragmaOnce;
   bool needsCxx = false;
+  /// Which limit the text is past, and where; empty if none.
+  std::string excess;
+  llvm::StringRef excessPlace;
 };
 
 /// The variables of `source` that give the length of `array`, which another

@@ -9,6 +9,7 @@
 #define CRIMP_FORMAT_EXECUTORCH_INTERNAL_XNNPACK_H
 
 #include "crimp/Dialect/Crimp/IR/Fields.h"
+#include "crimp/Host/Limits.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringMap.h"
@@ -16,7 +17,13 @@
 
 #include <map>
 
+namespace reflection {
+struct Schema;
+} // namespace reflection
+
 namespace crimp::et::xnn {
+
+const reflection::Schema &getGraphSchema();
 
 constexpr llvm::StringLiteral kBackend = "XnnpackBackend";
 /// The id of an operand that is left out, or of a value that is not external.
@@ -59,6 +66,8 @@ struct Constant {
   std::string key;
   /// Empty if the program lacks the key.
   llvm::ArrayRef<uint8_t> bytes;
+  /// As the graph states it, also where the bytes are in another file.
+  int64_t size = int64_t(bytes.size());
 };
 
 /// An operand of a node.
@@ -72,10 +81,12 @@ using KeyedBytes = llvm::StringMap<llvm::ArrayRef<uint8_t>>;
 
 struct Graph {
   /// Fails on damage, and on any node or field that the tables lack. The graph
-  /// refers to `blob` and to the bytes of `keys`.
+  /// refers to `blob` and to the bytes of `keys`. What it holds is spent from
+  /// `allowance`.
   static llvm::Expected<Graph> read(mlir::MLIRContext *context,
                                     llvm::ArrayRef<uint8_t> blob,
-                                    const KeyedBytes &keys);
+                                    const KeyedBytes &keys,
+                                    Allowance &allowance);
   llvm::Expected<std::vector<uint8_t>> write(mlir::MLIRContext *context) const;
 
   /// Returns the tensor's id.
@@ -107,6 +118,10 @@ struct Delegate {
   /// Why there is no graph.
   std::string obstacle = {};
 };
+
+/// What all graphs of `program` may come to. Delegates can share a blob, and a
+/// graph's tables and constants can share bytes.
+Allowance getAllowance(mlir::ModuleOp program);
 
 /// Those of every method, whatever their backend.
 std::vector<Delegate> readDelegates(mlir::ModuleOp program);
