@@ -5,6 +5,7 @@ add_crimp_library(CrimpHost NO_MLIR
   ModelRunner.cpp
   Npy.cpp
   Npz.cpp
+  Pasted.cpp
   Signals.cpp
   Subprocess.cpp
   Zip.cpp

@@ -14,6 +14,9 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <filesystem>
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 using namespace crimp;
 using namespace llvm;
@@ -71,6 +74,45 @@ static void discard(StringRef temporary) {
   sys::DontRemoveFileOnSignal(temporary);
 }
 
+/// Replaces each link in `path` that points to nothing yet by what it points
+/// to. A loop is another error than that, so this ends.
+static std::string followDanglingLinks(StringRef path) {
+  namespace fs = std::filesystem;
+  fs::path result;
+  std::error_code error;
+  for (const fs::path &part : fs::path(path.str())) {
+    result /= part;
+    if (fs::status(result, error).type() != fs::file_type::not_found)
+      continue;
+    if (fs::path target = fs::read_symlink(result, error); !error)
+      result = followDanglingLinks((result.parent_path() / target).native());
+  }
+  return result;
+}
+
+/// Neither path may end in a link. Then their names tell most apart, with no
+/// call to the system.
+static bool isSameDestination(StringRef a, StringRef b) {
+  return sys::path::filename(a) == sys::path::filename(b) &&
+         getCanonicalPath(a) == getCanonicalPath(b);
+}
+
+/// Gives a new file the owner and the rights of the one that it will replace.
+/// Not every user or file system can, which is no reason to fail.
+static void inheritAccess(int descriptor, const std::string &old,
+                          const sys::fs::file_status &status) {
+  std::ignore = sys::fs::setPermissions(descriptor, status.permissions());
+  // Without its list, the group would gain all that anyone on the list had.
+  constexpr const char *accessList = "system.posix_acl_access";
+  std::vector<char> list(XATTR_SIZE_MAX);
+  if (ssize_t size =
+          getxattr(old.c_str(), accessList, list.data(), list.size());
+      size > 0)
+    fsetxattr(descriptor, accessList, list.data(), size, /*flags=*/0);
+  if (fchown(descriptor, status.getUser(), status.getGroup()) != 0)
+    std::ignore = fchown(descriptor, uid_t(-1), status.getGroup());
+}
+
 OutputFiles::~OutputFiles() {
   for (const Pending &output : pending)
     discard(output.temporary);
@@ -85,8 +127,9 @@ bool OutputFiles::isNewFolder(StringRef path) const {
 void OutputFiles::addFolder(StringRef path) {
   if (path.empty() || sys::fs::exists(path) || isNewFolder(path))
     return;
-  addFolder(sys::path::parent_path(path));
-  newFolders.push_back(path.str());
+  std::string folder = followDanglingLinks(path);
+  addFolder(sys::path::parent_path(folder));
+  newFolders.push_back(std::move(folder));
 }
 
 Error OutputFiles::add(StringRef path,
@@ -94,17 +137,20 @@ Error OutputFiles::add(StringRef path,
   if (isStandardOutput(path))
     return check(path, writeInPlace("-", write));
   sys::fs::file_status status;
-  bool exists = !sys::fs::status(path, status);
+  std::error_code error = sys::fs::status(path, status);
+  if (error && error != std::errc::no_such_file_or_directory)
+    return check(path, error);
+  const bool exists = !error;
   if (path.starts_with("/dev/fd/") ||
       (exists && !sys::fs::is_regular_file(status)))
     return check(path, writeInPlace(path, write));
 
   // Replace the file that a link points to, not the link.
-  SmallString<128> destination(path);
-  if (exists && sys::fs::real_path(path, destination))
-    destination = path;
+  SmallString<128> destination;
+  if (!exists || sys::fs::real_path(path, destination))
+    destination = followDanglingLinks(path);
   for (const Pending &other : pending)
-    if (getCanonicalPath(other.destination) == getCanonicalPath(destination))
+    if (isSameDestination(other.destination, destination))
       return createStringError(path + ": two outputs would have this name");
 
   StringRef folder = sys::path::parent_path(destination);
@@ -113,15 +159,17 @@ Error OutputFiles::add(StringRef path,
   std::string temporary = makeTemporaryName(folder);
   ErrorOr<int> descriptor = createTemporary(temporary);
   if (!descriptor)
-    return check(path, descriptor.getError());
-  // Some file systems have no permissions to set, which is no reason to fail.
+    return check(!exists && sys::fs::is_symlink_file(path)
+                     ? (path + ", a link to " + destination).str()
+                     : path.str(),
+                 descriptor.getError());
   if (exists)
-    std::ignore = sys::fs::setPermissions(*descriptor, status.permissions());
+    inheritAccess(*descriptor, std::string(destination), status);
 
   raw_fd_ostream os(*descriptor, /*shouldClose=*/true);
   write(os);
   os.close();
-  std::error_code error = takeError(os);
+  error = takeError(os);
   if (error)
     discard(temporary);
   else
@@ -208,7 +256,8 @@ Error OutputFiles::writeOne(StringRef path,
 std::string crimp::getCanonicalPath(StringRef path) {
   namespace fs = std::filesystem;
   std::error_code error;
-  fs::path absolute = fs::absolute(path.empty() ? "." : path.str(), error);
+  fs::path absolute =
+      fs::absolute(path.empty() ? "." : followDanglingLinks(path), error);
   fs::path canonical = fs::weakly_canonical(absolute, error);
   if (error)
     canonical = absolute.lexically_normal();
@@ -220,8 +269,9 @@ bool crimp::isStandardOutput(StringRef path) {
 }
 
 StringRef OutputFiles::findTemporary(StringRef path) const {
+  const std::string destination = getCanonicalPath(path);
   for (const Pending &file : pending)
-    if (getCanonicalPath(file.destination) == getCanonicalPath(path))
+    if (isSameDestination(file.destination, destination))
       return file.temporary;
   return "";
 }

@@ -61,6 +61,9 @@ std::string JsonNode::getName() const {
 
 size_t JsonNode::getIndex(size_t stageCount) const {
   int64_t index = value ? value->getAsInteger().value_or(-1) : -1;
+  if (std::optional<StringRef> text =
+          value ? value->getAsString() : std::nullopt)
+    to_integer(text->trim(), index, 10);
   if (index < 0)
     failFor("an index from 0");
   else if (uint64_t(index) >= stageCount)

@@ -2,6 +2,7 @@
 
 #include "crimp/Spec/Spec.h"
 
+#include "YamlText.h"
 #include "YamlTree.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
 #include "crimp/Host/Input.h"
@@ -208,10 +209,18 @@ void SpecReader::readSelector(const YamlNode &node, SpecEntry &entry) {
     return fail(node.line,
                 "an entry needs 'tensor' or 'name'" + listKeys(node));
 
-  if (tensor && isName(*tensor->value))
-    entry.name = tensor->value->text;
-  else
+  // A number in quotes is an index beside another name, and alone may be
+  // either.
+  std::optional<APInt> number =
+      tensor ? tensor->value->getInteger() : std::nullopt;
+  if (!tensor || !isName(*tensor->value) ||
+      (number && name && name->value->text != tensor->value->text)) {
     entry.tensor = readInteger(tensor);
+  } else {
+    entry.name = tensor->value->text;
+    if (number && !name && number->isSignedIntN(64))
+      entry.tensorIfUnnamed = readInteger(tensor);
+  }
   if (!name)
     return;
   if (!name->value->isScalar())
@@ -258,10 +267,16 @@ Expected<Spec> SpecReader::run(const YamlNode &root) {
 }
 
 Expected<Spec> crimp::parseSpec(MemoryBufferRef file) {
-  Expected<YamlRef> root = parseYaml(file);
-  if (!root)
-    return root.takeError();
-  return SpecReader(file.getBufferIdentifier()).run(**root);
+  StringRef path = file.getBufferIdentifier();
+  Expected<YamlText> source = readYamlText(file);
+  if (!source)
+    return source.takeError();
+  Expected<YamlRef> root = parseYaml(source->text, path);
+  Expected<Spec> spec = root ? SpecReader(path).run(**root) : root.takeError();
+  if (source->suspicion.empty() || (spec && spec->warnings.empty()))
+    return spec;
+  consumeError(spec.takeError());
+  return createStringError(source->suspicion);
 }
 
 Expected<Spec> crimp::readSpec(StringRef path) {

@@ -47,7 +47,7 @@ static void printEntry(raw_ostream &os, const SpecEntry &entry) {
   if (entry.tensor)
     os << "tensor: " << *entry.tensor << (name.empty() ? "" : "  # ") << name;
   else
-    os << "name: \"" << name << '"';
+    os << (entry.tensorIfUnnamed ? "tensor" : "name") << ": \"" << name << '"';
   if (entry.sliceChannels)
     os << "\n    slice_channels: " << entry.sliceChannels;
   os << "\n    compression:\n";

@@ -2,8 +2,6 @@
 
 #include "YamlTree.h"
 
-#include "crimp/Host/Input.h"
-#include "crimp/Host/Json.h"
 #include "crimp/Host/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -43,12 +41,12 @@ static std::optional<APInt> parseBase60(StringRef digits) {
 }
 
 std::optional<APInt> YamlNode::getInteger() const {
-  StringRef rest = text;
+  StringRef rest = StringRef(text).trim();
   bool negative = rest.consume_front("-");
   if (!negative)
     rest.consume_front("+");
   // The length limit keeps the arithmetic cheap.
-  if (kind != Kind::Plain || rest.empty() || rest.size() > 256 ||
+  if (!isScalar() || rest.empty() || rest.size() > 256 ||
       !isDigit(rest.front()))
     return std::nullopt;
 
@@ -71,19 +69,6 @@ std::optional<APInt> YamlNode::getInteger() const {
   return negative ? -value : value;
 }
 
-/// Valid UTF-8, in which every line ends with a line feed.
-static std::string normalize(StringRef bytes) {
-  // A comment saved in a legacy code page should not stop the run.
-  std::string text = toValidUtf8(bytes);
-  std::string result;
-  for (auto [i, c] : enumerate(text))
-    if (c != '\r' || text[i + 1] != '\n')
-      result += c == '\r' ? '\n' : c;
-  if (!StringRef(result).ends_with("\n"))
-    result += '\n';
-  return result;
-}
-
 static Kind classify(const yaml::ScalarNode &scalar) {
   StringRef raw = scalar.getRawValue().rtrim();
   StringRef tag = scalar.getRawTag();
@@ -95,6 +80,23 @@ static Kind classify(const yaml::ScalarNode &scalar) {
     return Kind::String;
   return is_contained({"~", "null", "Null", "NULL"}, raw) ? Kind::Null
                                                           : Kind::Plain;
+}
+
+/// The parser speaks of its tokens.
+static StringRef reword(StringRef message) {
+  if (message.contains("Block End"))
+    return "this line is not indented like those around it, or lacks a ':'";
+  if (message.contains("simple key"))
+    return "this line is not 'key: value', nor a comment after '#'";
+  if (message.contains("Expected quote"))
+    return "a quote is opened, but never closed";
+  if (message.contains("Key Value"))
+    return "a second ':' follows a key; check this line's indentation, and "
+           "quote a name that holds ': '";
+  if (message.contains("Flow Mapping End") ||
+      message.contains("between entries") || message.contains("closing ]"))
+    return "a comma, or a closing bracket or brace, is missing";
+  return message;
 }
 
 namespace {
@@ -115,6 +117,10 @@ private:
   void buildFields(yaml::MappingNode &source, YamlNode &node, unsigned depth);
   void merge(const YamlRef &from, YamlNode &node, StringSet<> &keys);
 
+  /// `FindLineNumber` would also seek the column, which is slow on a long line.
+  unsigned getLine(const char *place) const {
+    return sources.getBufferInfo(sources.getMainFileID()).getLineNumber(place);
+  }
   void fail(unsigned line, const Twine &message) {
     if (error.empty())
       error = locate(file, line, message);
@@ -185,11 +191,10 @@ YamlRef TreeBuilder::build(yaml::Node *source, unsigned depth) {
   auto node = std::make_shared<YamlNode>();
   if (!source || !error.empty())
     return node;
-  SMLoc start = source->getSourceRange().Start;
   if (auto *alias = dyn_cast<yaml::AliasNode>(source))
-    return resolve(*alias, sources.FindLineNumber(SMLoc::getFromPointer(
-                               alias->getName().begin())));
-  node->line = start.isValid() ? sources.FindLineNumber(start) : 1;
+    return resolve(*alias, getLine(alias->getName().begin()));
+  SMLoc start = source->getSourceRange().Start;
+  node->line = start.isValid() ? getLine(start.getPointer()) : 1;
 
   size_t sizeBefore = size;
   if (depth > kMaxNesting) {
@@ -222,11 +227,9 @@ YamlRef TreeBuilder::build(yaml::Node *source, unsigned depth) {
 Expected<YamlRef> TreeBuilder::run(StringRef text) {
   sources.setDiagHandler(
       [](const SMDiagnostic &diagnostic, void *self) {
-        bool hasTab = diagnostic.getLineContents().ltrim(' ').starts_with("\t");
         static_cast<TreeBuilder *>(self)->fail(
             std::max(diagnostic.getLineNo(), 1),
-            "invalid YAML: " + (hasTab ? "indent with spaces, not tabs"
-                                       : diagnostic.getMessage()));
+            "invalid YAML: " + reword(diagnostic.getMessage()));
       },
       this);
   yaml::Stream stream(text, sources, /*ShowColors=*/false);
@@ -245,11 +248,6 @@ Expected<YamlRef> TreeBuilder::run(StringRef text) {
   return root;
 }
 
-Expected<YamlRef> crimp::parseYaml(MemoryBufferRef file) {
-  StringRef path = file.getBufferIdentifier();
-  std::string storage;
-  Expected<StringRef> text = decodeText(file.getBuffer(), storage);
-  if (!text)
-    return createStringError(locate(path, 1, toString(text.takeError())));
-  return TreeBuilder(path).run(normalize(*text));
+Expected<YamlRef> crimp::parseYaml(StringRef text, StringRef file) {
+  return TreeBuilder(file).run(text);
 }

@@ -11,7 +11,6 @@
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBufferRef.h"
 
 #include <memory>
 #include <optional>
@@ -30,7 +29,7 @@ struct YamlField {
 };
 
 struct YamlNode {
-  /// A plain scalar has no quotes, so it may stand for a number.
+  /// A plain scalar has no quotes.
   enum class Kind : uint8_t { Null, Plain, String, Sequence, Mapping };
 
   Kind kind = Kind::Null;
@@ -41,12 +40,12 @@ struct YamlNode {
 
   bool isScalar() const { return kind == Kind::Plain || kind == Kind::String; }
   const YamlField *find(llvm::StringRef key) const;
-  /// A signed value of any width, if this is an integer in YAML 1.1.
+  /// A signed value of any width, if the text is an integer in YAML 1.1.
   std::optional<llvm::APInt> getInteger() const;
 };
 
-/// Reads the one document of `file`, in UTF-8 or, after a BOM, UTF-16.
-llvm::Expected<YamlRef> parseYaml(llvm::MemoryBufferRef file);
+/// Reads the one document in what `readYamlText` gave for `file`.
+llvm::Expected<YamlRef> parseYaml(llvm::StringRef text, llvm::StringRef file);
 
 /// "FILE:LINE: MESSAGE".
 std::string locate(llvm::StringRef file, unsigned line,

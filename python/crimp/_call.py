@@ -64,31 +64,28 @@ def _sort_messages(text: str) -> dict[str, list[str]]:
 class Call:
     """One run of the tool. What is in memory goes through temporary files."""
 
-    def __init__(self, stack: ExitStack, folder: Path | None) -> None:
+    def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
-        self._folder = folder
         self._names: dict[str, str] = {}
 
     def _create(self, name: str) -> Path:
-        if self._folder:
-            path = self._folder / name
-        else:
-            file = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            path = Path(f"/dev/fd/{file.fileno()}")
+        file = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        path = Path(f"/dev/fd/{file.fileno()}")
         self._names[str(path)] = name
         return path
 
     def _restore_names(self, text: str) -> str:
         """The temporary files will be gone, so their paths would only distract."""
         for path, name in self._names.items():
-            text = re.sub(re.escape(path) + r"\b", name, text)
+            text = re.sub(rf"{path}(/{name})?\b", name, text)
         return text
 
     def model(self, model: Model, name: str = "model") -> str:
         if isinstance(model, bytes | bytearray | memoryview):
             path = self._create(name)
             path.write_bytes(model)
-            return str(path)
+            # The tool reads the descriptor, and `pack` names an output after it.
+            return str(path / name)
         if not isinstance(model, str | os.PathLike):
             raise TypeError(f"{name} is {type(model).__name__}, not bytes or a path")
         return str(as_path(model))
@@ -135,10 +132,7 @@ class Call:
 
 
 @contextmanager
-def new_call(*, needs_names: bool = False) -> Iterator[Call]:
+def new_call() -> Iterator[Call]:
     """Files without names are gone even if a signal ends the process."""
     with ExitStack() as stack:
-        folder = None
-        if needs_names:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        yield Call(stack, folder)
+        yield Call(stack)

@@ -183,8 +183,7 @@ def pack(
     """
     if external_data is not None and output is None:
         raise UsageError("external_data makes several files, so it needs output")
-    # In a folder, each program keeps its name.
-    with new_call(needs_names=external_data is not None) as call:
+    with new_call() as call:
         path = call.output(output)
         report = call.run(
             "pack",

@@ -10,6 +10,8 @@
 
 #include <csignal>
 #include <sys/resource.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 using namespace crimp;
 using namespace llvm;
@@ -186,6 +188,71 @@ TEST_F(OutputFilesTest, WritesThroughALink) {
   save(getPath("link"), "new");
   EXPECT_TRUE(fs::is_symlink_file(getPath("link")));
   EXPECT_EQ(load(model), "new");
+}
+
+TEST_F(OutputFilesTest, WritesThroughDanglingLinks) {
+  ASSERT_FALSE(fs::create_link("second", getPath("first")));
+  ASSERT_FALSE(fs::create_link(getPath("absent"), getPath("second")));
+  OutputFiles files;
+  ASSERT_EQ(add(files, getPath("first"), "new"), "");
+  EXPECT_EQ(load(files.findTemporary(getPath("first"))), "new");
+  EXPECT_EQ(add(files, getPath("absent"), "other"),
+            getPath("absent") + ": two outputs would have this name");
+  ASSERT_EQ(toString(files.commit()), "");
+  EXPECT_TRUE(fs::is_symlink_file(getPath("first")));
+  EXPECT_TRUE(fs::is_symlink_file(getPath("second")));
+  EXPECT_EQ(load(getPath("absent")), "new");
+}
+
+TEST_F(OutputFilesTest, ANewFolderMayBeADanglingLink) {
+  ASSERT_FALSE(fs::create_link("a/b", getPath("link")));
+  OutputFiles files;
+  files.addFolder(getPath("link"));
+  ASSERT_EQ(add(files, getPath("link/model"), "new"), "");
+  ASSERT_EQ(toString(files.commit()), "");
+  EXPECT_TRUE(fs::is_symlink_file(getPath("link")));
+  EXPECT_EQ(load(getPath("a/b/model")), "new");
+}
+
+TEST_F(OutputFilesTest, ALinkThatLeadsNowhereIsKept) {
+  std::string loop = getPath("loop"), lost = getPath("lost");
+  ASSERT_FALSE(fs::create_link("loop", loop));
+  ASSERT_FALSE(fs::create_link("absent/model", lost));
+  OutputFiles files;
+  EXPECT_EQ(add(files, loop, "new"),
+            loop + ": cannot write: Too many levels of symbolic links");
+  EXPECT_EQ(add(files, lost, "new"),
+            lost + ", a link to " + getPath("absent/model") +
+                ": cannot write: No such file or directory");
+  ASSERT_EQ(toString(files.commit()), "");
+  EXPECT_TRUE(fs::is_symlink_file(loop) && fs::is_symlink_file(lost));
+}
+
+TEST_F(OutputFilesTest, KeepsTheOwner) {
+  if (chown(model.c_str(), 1234, 5678) != 0)
+    GTEST_SKIP() << "only root can give a file away";
+  save(model, "new");
+  fs::file_status status;
+  ASSERT_FALSE(fs::status(model, status));
+  EXPECT_EQ(status.getUser(), 1234u);
+  EXPECT_EQ(status.getGroup(), 5678u);
+  EXPECT_EQ(load(model), "new");
+}
+
+TEST_F(OutputFilesTest, KeepsTheAccessList) {
+  // A version, then the owner, one more user, the group, the mask and the rest:
+  // each has its rights above its tag, and then an id.
+  const std::vector<uint32_t> list = {2,        0x60001, ~0U, 0x60002,
+                                      getuid(), 0x00004, ~0U, 0x60010,
+                                      ~0U,      0x00020, ~0U};
+  const char *name = "system.posix_acl_access";
+  const size_t size = list.size() * sizeof(uint32_t);
+  if (setxattr(model.c_str(), name, list.data(), size, 0) != 0)
+    GTEST_SKIP() << "this file system has no access lists";
+  save(model, "new");
+  std::vector<uint32_t> kept(list.size());
+  ASSERT_EQ(getxattr(model.c_str(), name, kept.data(), size), ssize_t(size));
+  EXPECT_EQ(kept, list);
 }
 
 TEST_F(OutputFilesTest, ADashIsStandardOutput) {

@@ -91,6 +91,26 @@ TEST(Config, TakesAByteOrderMarkAndCrLf) {
   EXPECT_EQ(getFault("\xEF\xBB\xBF" + edit(kChain, "\n", "\r\n")), "");
 }
 
+TEST(Config, TakesAnIndexInQuotes) {
+  EXPECT_EQ(getFault(edit(kChain, "'mod_idx': 1", "'mod_idx': '1'")), "");
+  EXPECT_THAT(getFault(edit(kChain, "'mod_idx': 1", "'mod_idx': '1st'")),
+              HasSubstr("expected an index"));
+}
+
+TEST(Config, NamesWhatTypingOrPastingSpoilt) {
+  for (auto [text, cause] :
+       std::initializer_list<std::pair<const char *, const char *>>{
+           {"```json\n{}\n```", "line 1 has a Markdown fence"},
+           {"{\n\u00A0\"a\": 1}", "line 2 has a no-break space (U+00A0)"},
+           {"{\u201Ca\u201D: 1}", "line 1 has a curly quote"},
+           {"{'a': 1}", "line 1 has a single quote"},
+           {"{\"a\": 1,\n}", "line 1 has a comma after the last item"},
+           {"{\"\u00A0',}\": 1}", "unknown key"}})
+    EXPECT_THAT(
+        toString(crimp::pipeline::parseConfigPaths(text, "config").takeError()),
+        HasSubstr(cause));
+}
+
 TEST(TvmDefect5, TheDeviceOfLoadConfigKeepsItsId) {
   auto stages = llvm::cantFail(crimp::pipeline::parseStageFiles(
       R"([{"mod_idx": 0, "lib_name": "a.so", "json_name": "json0", "params_name": "", "dev": "2,3"}])",

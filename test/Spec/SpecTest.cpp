@@ -167,6 +167,85 @@ TEST(Spec, ReadsIntegersAsYaml11) {
     EXPECT_EQ(select("tensor: " + text).tensor, value) << text;
 }
 
+TEST(Spec, TakesNumbersInQuotes) {
+  SpecEntry entry = parseOne(withEntry(
+      R"(subgraph: "2", tensor: '7', name: w, slice_channels: "16", )"
+      R"(compression: [lut: {index_bitwidth: "4", per_channel: {axis: '3'}}])"));
+  EXPECT_EQ(entry.subgraph, 2);
+  EXPECT_EQ(entry.tensor, 7);
+  EXPECT_EQ(entry.sliceChannels, 16);
+  EXPECT_EQ(entry.indexWidth, 4);
+  EXPECT_EQ(entry.axis, 3);
+  entry = parseOne(withMethod("huffman: {table: '5', root_bitwidth: ' 9 '}"));
+  EXPECT_EQ(entry.table, 5);
+  EXPECT_EQ(entry.rootWidth, 9);
+  EXPECT_EQ(parseOne(print(select("tensor: '12'"))).tensorIfUnnamed, 12);
+  EXPECT_FALSE(select("name: '12'").tensorIfUnnamed);
+}
+
+static std::string editTwoLuts(StringRef from, StringRef to) {
+  return twoLuts.str().replace(twoLuts.find(from), from.size(), to);
+}
+
+TEST(Spec, NamesWhatTypingOrPastingSpoilt) {
+  struct Case {
+    StringRef from, to, error;
+  };
+  for (auto [from, to, error] : std::initializer_list<Case>{
+           {"tensors", "```yaml\ntensors", "1: found a Markdown fence"},
+           {"per_tensor:\n", "per_tensor:\n```\n",
+            "16: found a Markdown fence"},
+           {"    tensor", "\u00A0\u00A0  tensor",
+            "3: found a no-break space (U+00A0)"},
+           {"- sub", "-\u00A0sub", "2: found a no-break space"},
+           {"tensor: 7", "tensor:\u00A07", "3: found a no-break space"},
+           {"tensor: 7", "tensor: \u202F7",
+            "3: found a no-break space (U+202F)"},
+           {"tensor: 7", "tensor: 7\u00A0", "3: found a no-break space"},
+           {"tensor: 7", "tensor: 7 \u00A0# why", "3: found a no-break space"},
+           {"\n\n", "\n\u00A0\n", "9: found a no-break space"},
+           {"axis", "ax\u200Bis", "8: found an invisible character (U+200B)"},
+           {"tensor: 7", "name: \u201Cw\u201D", "3: found a curly quote"},
+           {"- lut", "\u2013 lut", "5: found a typographic dash"},
+           {"    tensor", "\ttensor", "3: invalid YAML: indent with spaces"},
+           {"          index", "\t\t\tindex",
+            "6: invalid YAML: indent with spaces"},
+           {"            axis", "  \t axis",
+            "8: invalid YAML: indent with spaces"},
+           {"tensor: 7", "tensor:7", "3: put a space after ':'"},
+           {"- lut", "-lut", "5: put a space after '-'"},
+           {"axis: 1", "axis = 1", "8: write 'key: value'"}}) {
+    std::string expected = "s.yaml:" + error.str();
+    EXPECT_EQ(getError(editTwoLuts(from, to)).substr(0, expected.size()),
+              expected);
+  }
+}
+
+TEST(Spec, LeavesNamesAndCommentsAlone) {
+  for (auto [from, to] : std::initializer_list<std::pair<StringRef, StringRef>>{
+           {"tensor: 7", "tensor:\t7\t# \u201Cwhy\u201D\u00A0```"},
+           {"tensor: 7\n", "tensor: 7\n\t\n\t# it's so\n"},
+           {"per_channel:\n            axis: 1",
+            "per_channel: {\n\t\taxis: 1\n\t}"},
+           {"tensors:", "note: |\n  ```\n  \t\u2022 it's a:b\ntensors:"}})
+    EXPECT_EQ(print(parse(editTwoLuts(from, to)).entries), twoLuts) << to.str();
+  EXPECT_EQ(select("name: a\u00A0b \u2013 c").name, "a\u00A0b \u2013 c");
+  EXPECT_EQ(select("name: \"\u00A0\\\"\u201C\"").name, "\u00A0\"\u201C");
+  EXPECT_EQ(select("name: 'it''s \u201Cx'").name, "it's \u201Cx");
+  EXPECT_EQ(getError("{\n\t\"tensors\":3\n}"),
+            "s.yaml:2: 'tensors' must be a list, found '3'");
+}
+
+TEST(Spec, ReadsALongLine) {
+  std::string text = "\n{\"tensors\": [";
+  for (int i = 0; i < 50000; ++i)
+    text += formatv(R"({{"tensor": {0}, "compression": ["huffman"]}, )", i);
+  Spec spec = parse(text + "]}");
+  ASSERT_EQ(spec.entries.size(), 50000u);
+  EXPECT_EQ(spec.entries.back().tensor, 49999);
+  EXPECT_EQ(spec.entries.back().line, 2u);
+}
+
 TEST(Spec, LeavesRangesToTheModel) {
   SpecEntry entry = parseOne(
       withMethod("lut: {index_bitwidth: 99, per_channel: {axis: -2}}"));
@@ -222,12 +301,16 @@ TEST(Spec, LocatesErrorsAndPrintsNothing) {
             "3: expected one YAML document, found a second"},
            {"tensors:\n- {<<: 1}",
             "2: '<<' takes a mapping or a list of mappings"},
-           {"tensors:\n  - a: 1\n b: 2", "3: invalid YAML: "},
-           {"tensors:\n- a: b: c", "2: invalid YAML: "},
-           {"tensors: [\"a", "1: invalid YAML: "},
+           {"tensors:\n  - a: 1\n b: 2",
+            "3: invalid YAML: this line is not indented like"},
+           {"tensors:\n- a: b: c",
+            "2: invalid YAML: a second ':' follows a key"},
+           {"tensors: [\"a", "1: invalid YAML: a quote is opened"},
+           {"tensors:\n- {a: 1\n- {a: 2}",
+            "3: invalid YAML: a comma, or a closing"},
            {std::string("t\0e\0", 4), "1: expected text in UTF-8"},
            {"tensors:\n\t- a: 1\n\t\tb: 2",
-            "3: invalid YAML: indent with spaces"},
+            "2: invalid YAML: indent with spaces"},
            {withEntry("subgraph: 0, tensr: 1"),
             "2: an entry needs 'tensor' or 'name'; found 'subgraph', 'tensr'"},
            {withEntry("tensor: 0"), "2: an entry needs 'compression'"},

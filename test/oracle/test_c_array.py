@@ -67,6 +67,15 @@ def test_any_file_name_gives_a_valid_symbol(crimp, name):
     assert compiled_bytes(source, report["array"]["symbol"], "c++") == result.data
 
 
+def test_a_header_that_would_hide_the_system_s_gets_a_warning(crimp):
+    source = crimp.file(networks.mlp((32, 16)))
+    assert (
+        "string.h: with its folder"
+        in crimp.run("pack", source, "-o", "string.c").stderr
+    )
+    assert not crimp.run("pack", source, "-o", "strong.c").stderr
+
+
 def test_a_failure_keeps_the_old_source_and_header(crimp):
     files = [crimp.folder / name for name in ("model.cc", "model.h")]
     for file in files:

@@ -247,3 +247,26 @@ def test_crimp_opt_replays_a_run(crimp, flags, bytecode):
     assert result.decoded
     pipeline = f"--pass-pipeline={result.report['pipeline']}"
     assert crimp.through_ir(result.source, pipeline, *bytecode) == result.data
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "it's a",
+        'a"b',
+        "a}b",
+        "{a",
+        "{a}",
+        "a (1",
+        " a,b=c ",
+        "escaped:%41",
+        "caf\udce9",
+    ],
+    ids=ascii,
+)
+def test_a_run_replays_whatever_its_spec_is_called(crimp, name):
+    (crimp.folder / name).write_text("tensors: [{tensor: 1, compression: huffman}]")
+    result = crimp.compress(networks.mlp((64, 64)), f"--spec={name}")
+    assert result.decoded_indices == {1}
+    pipeline = f"--pass-pipeline={result.report['pipeline']}"
+    assert crimp.through_ir(result.source, pipeline) == result.data

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 from ai_edge_litert.schema_py_generated import BuiltinOperator, BuiltinOptions
 
-from .support.builder import Model
+from .support import networks
+from .support.builder import Model, unpack
 from .support.decodes import DECODE
 from .support.paths import BIN, DIGITS, ROOT
 
@@ -131,6 +132,23 @@ def test_shared_bytes(crimp):
     assert_refused(crimp, model, ".tflite", "tables are shared", PAST_ALLOWANCE)
 
 
+def test_one_long_string_in_many_fields(crimp):
+    text = "x" * 100_000
+    model = networks.mlp()
+    model.signature(text, model.main)
+    model.metadata(text, b"1")
+    model.root.signatureDefs[0].inputs[0].name = text
+    model.root.description = model.main.record.name = model.main[0].name = text
+    result = crimp.compress(model, "--strip=none")
+    assert result.data.count(text.encode()) == 1
+    root = unpack(result.data)
+    graph, signature = root.subgraphs[0], root.signatureDefs[0]
+    assert {text.encode()} == {
+        *(root.description, root.metadata[0].name, graph.name, graph.tensors[0].name),
+        *(signature.signatureKey, signature.inputs[0].name),
+    }
+
+
 def test_overlapping_bytes_after_a_model(crimp):
     out = Tables()
     outside = [out.table(numbers={1: 2 + n, 2: 1 << 20}) for n in range(1000)]
@@ -239,6 +257,10 @@ def regions(depth):
     return function('"a.b"() ({' * depth + "}) : () -> ()" * depth)
 
 
+def attribute(text):
+    return function(f'"a.b"() {{c = {text}}} : () -> ()')
+
+
 DEEP = "nests deeper than 1000 levels"
 IR = {
     "splat": (function(splat(10**12)), PAST_ALLOWANCE),
@@ -262,6 +284,13 @@ IR = {
     "signs": (function(before="#a = affine_map<(i) -> (" + "-" * 10**5), DEEP),
     "terms": (function(before="#a = affine_map<(i) -> (" + "i mod " * 10**5), DEEP),
     "regions": (regions(10**5), DEEP),
+    "digits": (attribute("9" * 200_000), "line 3: a number has 200000 digits"),
+    "hex": (attribute("0x" + "f" * 200_000), "a number has 200000 digits"),
+    "fraction": (attribute("0." + "3" * 200_000), "the limit is 1000"),
+    "element": (attribute(f"dense<[{'9' * 200_000}]> : tensor<1xi8>"), "200000 digits"),
+    "width": (attribute("1 : ui16777215"), "an integer type has 16777215 bits"),
+    "elements' width": (attribute("tensor<1xi2049>"), "the limit is 2048"),
+    "dimensions": (attribute(f"tensor<?x{'1x' * 200_000}f32>"), "rank of 200001"),
 }
 
 
@@ -269,6 +298,44 @@ IR = {
 def test_ir(crimp, name):
     text, cause = IR[name]
     assert_refused(crimp, text, ".mlir", cause)
+
+
+@pytest.mark.parametrize("name", ["digits", "width", "dimensions", "regions"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "crimp-opt",
+        "crimp-translate --import-tosa",
+        "crimp-translate --export-tflite",
+        "crimp-compile -o out.o",
+    ],
+)
+def test_every_tool_checks_the_text(crimp, command, name):
+    text, cause = IR[name]
+    tool, *flags = command.split()
+    assert (
+        cause
+        in crimp.run(crimp.file(text, ".mlir"), *flags, tool=tool, status=1).stderr
+    )
+
+
+def test_a_wide_integer_in_bytecode(crimp):
+    source, bytecode = (
+        crimp.file(attribute("1 : i4096"), ".mlir"),
+        crimp.path(".mlirbc"),
+    )
+    flags = ["--allow-unregistered-dialect", "--emit-bytecode"]
+    subprocess.run(["mlir-opt-22", source, *flags, "-o", bytecode], check=True)
+    assert_refused(crimp, bytecode, ".mlir", "an integer type has 4096 bits")
+
+
+def test_ir_just_within_the_limits_on_numbers(crimp):
+    digits = "9" * 2000
+    text = attribute(
+        f'[{2**2048 - 1} : ui2048, 0.{digits[:998]}, "{digits}", @x{digits}]'
+    )
+    crimp.run("compress", crimp.file(f"// {digits}{text}", ".mlir"), "-o", "out.mlir")
+    assert str(2**2048 - 1) in (crimp.folder / "out.mlir").read_text()
 
 
 def test_ir_that_is_exported(crimp):

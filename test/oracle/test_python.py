@@ -245,6 +245,15 @@ crimp.verify(model, model, inputs=numpy.zeros({IMAGES.shape}, "float32"))"""
     monkeypatch.delenv("CRIMP_PYTHON")
 
 
+def test_a_signal_leaves_nothing_of_pack(api, tmp_path):
+    script = f"""import crimp, os, signal, sys
+crimp._library.run = lambda _: os.kill(os.getpid(), signal.SIGTERM)
+crimp.pack(sys.stdin.buffer.read(), {str(tmp_path / "out")!r}, external_data="a.ptd")"""
+    program = (GOLDEN / "compressed.pte").read_bytes()
+    assert python("-c", script, input=program).returncode == -signal.SIGTERM
+    assert not list(tmp_path.iterdir())
+
+
 def test_programs_in_memory_are_named_in_a_folder(api, tmp_path):
     program = (GOLDEN / "compressed.pte").read_bytes()
     api.pack([program, program], tmp_path / "été", external_data="all.ptd")

@@ -1,5 +1,6 @@
 """Reading specs, their errors and warnings, and writing them."""
 
+import json
 import re
 
 import pytest
@@ -42,6 +43,9 @@ SPELLINGS = {
     "no_final_newline": BLOCK.rstrip(),
     "flow": FLOW,
     "json": yaml.safe_dump(yaml.safe_load(BLOCK), default_flow_style=True),
+    "one_line": json.dumps(yaml.safe_load(BLOCK)),
+    "json_with_tabs": json.dumps(yaml.safe_load(BLOCK), indent="\t"),
+    "quoted_numbers": re.sub(r"(\d)\n", r'"\1"\n', BLOCK),
     "dumped": yaml.safe_dump(yaml.safe_load(BLOCK)),
     "anchors": BLOCK.replace("subgraph: 0", "subgraph: &main 0", 1).replace(
         "subgraph: 0", "subgraph: *main"
@@ -74,6 +78,13 @@ def test_spellings_mean_the_same(crimp, spelling):
     assert expected.decoded
     result = crimp.compress(expected.source, spec=SPELLINGS[spelling])
     assert result.data == expected.data
+
+
+def test_a_number_in_quotes_is_a_name_before_it_is_an_index(crimp):
+    model = networks.mlp()
+    model.main[4].name = "1"
+    assert crimp.compress(model, spec=[entry("1", huffman())]).decoded_indices == {4}
+    assert crimp.compress(model, spec=[entry(1, huffman())]).decoded_indices == {1}
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ struct SpecEntry {
   int64_t sliceChannels = 0;
   /// Huffman: `table: per_slice`, where slices do not share one.
   bool hasTablePerSlice = false;
+  /// For `tensor: "12"`, the index to take if no tensor has that `name`.
+  std::optional<int64_t> tensorIfUnnamed = std::nullopt;
 };
 
 struct Spec {

@@ -11,5 +11,5 @@ add_crimp_library(CrimpLayerToEmitC
   RecurrentCalls.cpp
   SelfTest.cpp
   WeightedCalls.cpp
-  LINK CrimpLayerDialect MLIREmitCDialect MLIRPass
+  LINK CrimpFormatCArray CrimpLayerDialect MLIREmitCDialect MLIRPass
 )

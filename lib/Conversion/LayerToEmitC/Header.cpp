@@ -3,6 +3,7 @@
 #include "Header.h"
 
 #include "CText.h"
+#include "crimp/Format/CArray/Internal/LibraryNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -11,12 +12,6 @@ using namespace crimp;
 using namespace crimp::layer;
 
 StringRef crimp::findNameFault(StringRef name) {
-  // With the folder on the include path, NAME.h would hide one of these.
-  constexpr StringLiteral systemHeaders =
-      "alloca arm_acle arm_mve assert complex ctype endian errno fcntl "
-      "features fenv float inttypes limits locale malloc math memory newlib "
-      "picolibc pthread reent sched setjmp signal stdalign stdarg stdbool "
-      "stddef stdint stdio stdlib string strings time unistd wchar wctype";
   constexpr size_t longest = 100;
   if (name.empty() || name.size() > longest || !llvm::isAlpha(name.front()) ||
       !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
@@ -25,9 +20,11 @@ StringRef crimp::findNameFault(StringRef name) {
   if (name.equals_insensitive("crimp") ||
       name.starts_with_insensitive("crimp_"))
     return "the kernels' names start with that";
-  return llvm::is_contained(llvm::split(systemHeaders, ' '), name.lower())
-             ? "its header would hide one of the C library's"
-             : "";
+  if (name.contains("__") || name.ends_with("_"))
+    return "its functions would have two underscores in a row, which C++ "
+           "reserves";
+  return isSystemHeader(name) ? "its header would hide one of the C library's"
+                              : "";
 }
 
 StringRef crimp::findSectionFault(StringRef section) {

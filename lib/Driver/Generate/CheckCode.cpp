@@ -7,12 +7,15 @@
 #include "crimp/Conversion/LayerToEmitC/Internal/LayerToEmitC.h"
 #include "crimp/Driver/Generate.h"
 #include "crimp/Driver/Internal/Usage.h"
+#include "crimp/Host/Signals.h"
 #include "crimp/Host/Subprocess.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/StringSaver.h"
 
 #include <cmath>
@@ -93,7 +96,14 @@ static llvm::Expected<std::string> buildAndRun(StringRef folder, StringRef name,
           llvm::sys::fs::createTemporaryFile("crimp-verify", "", program))
     return llvm::createStringError("cannot make a temporary file: " +
                                    error.message());
-  llvm::FileRemover remover(program);
+  {
+    KeepIgnoredSignals keep;
+    llvm::sys::RemoveFileOnSignal(program);
+  }
+  llvm::scope_exit remover([&] {
+    std::ignore = llvm::sys::fs::remove(program);
+    llvm::sys::DontRemoveFileOnSignal(program);
+  });
 
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);

@@ -42,9 +42,14 @@ project(CrimpModels C)
 
 file(GLOB kernels CONFIGURE_DEPENDS crimp_*.c)
 foreach(model {1})
-  # CMake keeps these names for itself, and the last two are the C library's.
-  string(REGEX REPLACE "^(all|clean|help|install|package|test|c|m)$" "\\1_model"
-    library ${{model})
+  # CMake keeps these names for itself, and the last are the compiler's libraries.
+  set(taken all clean help install package test debug general optimized
+    edit_cache rebuild_cache package_source preinstall ALL_BUILD ZERO_CHECK
+    INSTALL PACKAGE RUN_TESTS INTERFACE PRIVATE PUBLIC c m gcc)
+  set(library ${{model})
+  if(library IN_LIST taken)
+    string(APPEND library _model)
+  endif()
   add_library(${{library} STATIC ${{model}.c ${{kernels})
   target_include_directories(${{library} PUBLIC ${{CMAKE_CURRENT_SOURCE_DIR})
   target_compile_features(${{library} PRIVATE c_std_99)
@@ -91,7 +96,9 @@ std::string crimp::getDefaultName(StringRef path) {
   StringRef stem = llvm::sys::path::stem(path);
   stem.consume_back(".compressed");
   std::string name =
-      path == "-" ? "model" : makeCIdentifier(stem).substr(0, 90);
+      path == "-"
+          ? "model"
+          : StringRef(makeCIdentifier(stem)).take_front(90).rtrim('_').str();
   return findNameFault(name).empty() ? name : "model_" + name;
 }
 

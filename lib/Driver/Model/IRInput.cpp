@@ -2,6 +2,7 @@
 
 #include "crimp/Driver/IRInput.h"
 
+#include "crimp/Format/Tosa/Internal/IRLimits.h"
 #include "crimp/Format/Tosa/TosaFile.h"
 #include "crimp/Host/Input.h"
 #include "crimp/Report/Report.h"
@@ -18,9 +19,13 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> crimp::readIR(StringRef path) {
     return file;
   StringRef bytes = (*file)->getBuffer();
   std::string storage;
-  if (!isBytecode(**file))
-    if (llvm::Error error = decodeText(bytes, storage).moveInto(bytes))
+  if (!isBytecode(**file)) {
+    llvm::Error error = decodeText(bytes, storage).moveInto(bytes);
+    if (!error)
+      error = checkIRText(bytes);
+    if (error)
       return llvm::createStringError(path + ": " + toString(std::move(error)));
+  }
   return copyForParser(
       {bytes, escapeForTerminal((*file)->getBufferIdentifier())});
 }

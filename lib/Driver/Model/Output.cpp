@@ -4,6 +4,7 @@
 
 #include "Summary/Summarize.h"
 #include "crimp/Format/CArray/Internal/ArrayWriter.h"
+#include "crimp/Format/CArray/Internal/LibraryNames.h"
 #include "crimp/Host/Input.h"
 #include "crimp/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
@@ -125,6 +126,11 @@ static llvm::Error addArray(MLIRContext &context, OutputFiles &files,
           writer.path, [&](raw_ostream &os) { writer.printDefinition(os); }))
     return error;
   CArray array = *CArray::forOutput(writer.path);
+  if (isSystemHeader(llvm::sys::path::stem(writer.path)) &&
+      StringRef(array.getHeaderPath()).ends_with(".h"))
+    emitWarning(FileLineColLoc::get(&context, array.getHeaderPath(), 0, 0),
+                "with its folder on the include path, this would hide the "
+                "system's header of that name; choose another name");
   if (array.isHeaderOnly())
     return llvm::Error::success();
   if (llvm::Error error =

@@ -5,6 +5,7 @@ add_crimp_library(CrimpFormatCArray NO_MLIR
   Identifiers.cpp
   Lengths.cpp
   Lexer.cpp
+  LibraryNames.cpp
   Literals.cpp
   Printing.cpp
   Scanner.cpp

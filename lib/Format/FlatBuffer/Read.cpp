@@ -65,16 +65,21 @@ private:
   }
   uint64_t follow(uint64_t offset) const { return offset + load(offset, 4); }
 
+  bool spendOnRepeat(uint64_t bytes) {
+    if (repeats.spend(bytes))
+      return true;
+    fail(toString(repeats.refuse(
+        "tables are shared so often that they would expand to")));
+    return false;
+  }
+
   /// Reads what several offsets share only once. Those who use the result go
   /// through it each time, so each repeat is paid for.
   Attribute once(uint64_t offset, const void *kind,
                  function_ref<Attribute()> read) {
     if (auto [known, bytes] = seen.lookup({offset, kind}); known) {
       unsharedBytes += bytes;
-      return repeats.spend(bytes)
-                 ? known
-                 : fail(toString(repeats.refuse("tables are shared so often "
-                                                "that they would expand to")));
+      return spendOnRepeat(bytes) ? known : nullptr;
     }
     uint64_t before = unsharedBytes;
     Attribute value = read();
@@ -98,6 +103,8 @@ private:
   DenseMap<std::pair<uint64_t, const void *>, std::pair<Attribute, uint64_t>>
       seen;
   DenseSet<uint64_t> vtables;
+  /// The offset and size of each vector and string.
+  DenseSet<std::pair<uint64_t, uint64_t>> vectors;
   /// Vectors that overlap could make a small file hold a huge model.
   uint64_t budget;
   /// The size of all that was read, counting every repeat.
@@ -215,9 +222,15 @@ Attribute Reader::readVector(uint64_t offset, const reflection::Object &owner,
               toStringRef(field.name())}))
     return nullptr;
   ArrayRef<uint8_t> bytes = file.slice(offset + 4, size);
-  if (size > budget)
+  // Different fields may share a whole vector, which is no overlap.
+  if (!vectors.insert({offset, size}).second) {
+    if (!spendOnRepeat(size))
+      return nullptr;
+  } else if (size > budget) {
     return fail("the file is damaged: its vectors overlap");
-  budget -= size;
+  } else {
+    budget -= size;
+  }
   unsharedBytes += size;
 
   constexpr uint64_t longestCopiedBytes = 32;

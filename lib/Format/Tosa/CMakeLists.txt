@@ -1,6 +1,7 @@
 add_crimp_library(CrimpFormatTosa
   Equivalence.cpp
   Export.cpp
+  IRLimits.cpp
   Import.cpp
   OtherSyntax.cpp
   ParseIR.cpp

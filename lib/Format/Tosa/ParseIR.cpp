@@ -1,57 +1,16 @@
 //===- ParseIR.cpp - Parse a file of IR, within the limits ----------------===//
 
+#include "crimp/Format/Tosa/Internal/IRLimits.h"
 #include "crimp/Format/Tosa/TosaFile.h"
 #include "crimp/Host/Limits.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace crimp;
 using llvm::Error;
-
-static Error refuseNesting() {
-  return llvm::createStringError("it nests deeper than %u levels",
-                                 kMaxIRNesting);
-}
-
-/// The parser also recurses for each operator of an affine expression.
-static bool startsWithOperator(StringRef text) {
-  return llvm::is_contained({'+', '-', '*'}, text.front()) ||
-         text.starts_with("mod") || text.starts_with("div");
-}
-
-static bool isTooDeep(StringRef text) {
-  // Brackets, and a '+' for each operator since the last comma in parentheses.
-  SmallVector<char> open;
-  auto isIn = [&](char bracket) {
-    return !open.empty() && open.back() == bracket;
-  };
-  for (size_t i = 0; i < text.size() && open.size() <= kMaxIRNesting; ++i) {
-    StringRef rest = text.substr(i);
-    char next = rest.front();
-    if (next == '"') {
-      for (++i; i < text.size() && text[i] != '"'; ++i)
-        i += text[i] == '\\';
-    } else if (rest.starts_with("//")) {
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
-      ++i;
-    } else if (llvm::is_contained({'(', '[', '{', '<'}, next)) {
-      open.push_back(next);
-    } else if (llvm::is_contained({')', ']', '}', ','}, next)) {
-      while (isIn('+'))
-        open.pop_back();
-      if (next != ',' && !open.empty())
-        open.pop_back();
-    } else if (next == '>' && isIn('<')) {
-      open.pop_back();
-    } else if ((isIn('(') || isIn('+')) && startsWithOperator(rest)) {
-      open.push_back('+');
-    }
-  }
-  return open.size() > kMaxIRNesting;
-}
 
 /// The size of elements that are not stored one by one.
 static uint64_t getImpliedBytes(Attribute attribute) {
@@ -66,6 +25,11 @@ static uint64_t getImpliedBytes(Attribute attribute) {
   return bytes;
 }
 
+static uint64_t getIntegerBits(Type type) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  return integer ? integer.getWidth() : 0;
+}
+
 namespace {
 /// Through aliases, attributes and types can nest without brackets, and stand
 /// for exponentially more than the file holds.
@@ -76,11 +40,13 @@ public:
     /// Were every splat and alias written out.
     uint64_t bytes = 0;
     uint64_t rank = 0;
+    uint64_t integerBits = 0;
 
     void include(Measure part) {
       depth = std::max(depth, part.depth);
       bytes = llvm::SaturatingAdd(bytes, part.bytes);
       rank = std::max(rank, part.rank);
+      integerBits = std::max(integerBits, part.integerBits);
     }
   };
 
@@ -101,11 +67,14 @@ public:
 
 private:
   static Measure measureOwn(Attribute attribute) {
-    return {0, getImpliedBytes(attribute), 0};
+    auto typed = dyn_cast<TypedAttr>(attribute);
+    return {0, getImpliedBytes(attribute), 0,
+            typed ? getIntegerBits(typed.getType()) : 0};
   }
   static Measure measureOwn(Type type) {
     auto shaped = dyn_cast<ShapedType>(type);
-    return {0, 0, shaped && shaped.hasRank() ? uint64_t(shaped.getRank()) : 0};
+    return {0, 0, shaped && shaped.hasRank() ? uint64_t(shaped.getRank()) : 0,
+            getIntegerBits(type)};
   }
 
   template <typename Node>
@@ -129,8 +98,10 @@ private:
 
 static Error checkOp(Operation *op, Gauge &gauge, Allowance &allowance) {
   Gauge::Measure measure = gauge.measure(op);
-  if (measure.depth > kMaxIRNesting)
-    return refuseNesting();
+  if (Error error = checkIRNesting(measure.depth))
+    return error;
+  if (Error error = checkIntegerWidth(measure.integerBits))
+    return error;
   StringRef name = op->getName().getStringRef();
   if (Error error = checkRank(measure.rank))
     return llvm::createStringError("a tensor of " + name + " " +
@@ -174,8 +145,9 @@ crimp::parseUnverified(llvm::MemoryBufferRef file, MLIRContext *context) {
         FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0),
         toString(std::move(error)));
   };
-  if (!isBytecode(file) && isTooDeep(file.getBuffer()))
-    return refuse(refuseNesting());
+  if (!isBytecode(file))
+    if (Error error = checkIRText(file.getBuffer()))
+      return refuse(std::move(error));
 
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(copyForParser(file), SMLoc());

@@ -8,7 +8,9 @@
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
 #include "crimp/Spec/Spec.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 #include <map>
 
@@ -51,38 +53,54 @@ public:
     if (subgraph < 0 || subgraph >= int64_t(byIndex.size()))
       return refuse("subgraph {0} is out of range: the model has {1}", subgraph,
                     byIndex.size());
-    if (!entry.tensor)
-      return findByName(entry.name.value_or(""), entry.subgraph);
-
-    const auto &tensors = byIndex[subgraph];
-    auto found = tensors.find(*entry.tensor);
-    if (found == tensors.end())
-      return refuse("tensor {0} is out of range: subgraph {1} has {2} tensors",
-                    *entry.tensor, subgraph, tensors.size());
-    StringAttr name = getRecord(found->second).getName();
-    if (entry.name && (!name || name != *entry.name))
-      return refuse("{0} is not named \"{1}\"", describeTensor(found->second),
-                    *entry.name);
-    return found->second;
-  }
-
-private:
-  Expected<Value> findByName(StringRef name,
-                             std::optional<int64_t> subgraph) const {
-    SmallVector<Value> matches;
-    for (auto [owner, tensor] : byName.lookup(name))
-      if (!subgraph || *subgraph == owner)
-        matches.push_back(tensor);
+    if (entry.tensor)
+      return findByIndex(subgraph, *entry.tensor, entry.name);
+    std::string name = entry.name.value_or("");
+    ArrayRef<Named> matches = findByName(name, entry.subgraph);
+    if (matches.empty() && entry.tensorIfUnnamed)
+      return findByIndex(subgraph, *entry.tensorIfUnnamed, std::nullopt);
     if (matches.empty())
       return refuse("no tensor is named \"{0}\"", name);
     if (matches.size() > 1)
       return refuse("the name fits both {0} and {1}; give an index",
-                    describeTensor(matches[0]), describeTensor(matches[1]));
-    return matches.front();
+                    describeTensor(matches[0].second),
+                    describeTensor(matches[1].second));
+    return matches.front().second;
+  }
+
+private:
+  /// A tensor, after the index of its subgraph.
+  using Named = std::pair<int64_t, Value>;
+
+  Expected<Value> findByIndex(int64_t subgraph, int64_t index,
+                              std::optional<StringRef> wanted) const {
+    const auto &tensors = byIndex[subgraph];
+    auto found = tensors.find(index);
+    if (found == tensors.end())
+      return refuse("tensor {0} is out of range: subgraph {1} has {2} tensors",
+                    index, subgraph, tensors.size());
+    StringAttr name = getRecord(found->second).getName();
+    if (wanted && (!name || name != *wanted))
+      return refuse("{0} is not named \"{1}\"", describeTensor(found->second),
+                    *wanted);
+    return found->second;
+  }
+
+  ArrayRef<Named> findByName(StringRef name,
+                             std::optional<int64_t> subgraph) const {
+    auto found = byName.find(name);
+    if (found == byName.end())
+      return {};
+    ArrayRef<Named> all = found->second;
+    if (!subgraph)
+      return all;
+    auto [first, last] = std::equal_range(
+        all.begin(), all.end(), Named(*subgraph, nullptr), llvm::less_first());
+    return {first, last};
   }
 
   std::vector<std::map<int64_t, Value>> byIndex;
-  llvm::StringMap<SmallVector<std::pair<int64_t, Value>, 1>> byName;
+  llvm::StringMap<SmallVector<Named, 1>> byName;
 };
 
 struct SpecSelection {
@@ -305,12 +323,45 @@ static LogicalResult applySpec(ModuleOp module, StringRef path) {
   return SpecApplier(module, target, path).apply(*spec);
 }
 
+/// The text of a pipeline has no escapes, and its parser pairs up quotes and
+/// brackets. So a path with any of them is held percent-encoded, after this.
+constexpr StringLiteral kEscapedPath = "escaped:";
+
+static std::string escapePath(StringRef path) {
+  if (path.find_first_of("'\"()[]{}") == StringRef::npos &&
+      path == path.trim() && llvm::json::isUTF8(path) &&
+      !path.starts_with(kEscapedPath))
+    return path.str();
+  std::string text = kEscapedPath.str();
+  for (char c : path)
+    text += llvm::isAlnum(c) || StringRef("/._-").contains(c)
+                ? std::string{c}
+                : "%" + llvm::toHex(StringRef(&c, 1));
+  return text;
+}
+
+static std::string unescapePath(StringRef text) {
+  if (!text.consume_front(kEscapedPath))
+    return text.str();
+  std::string path;
+  while (!text.empty()) {
+    uint8_t byte = text.front();
+    bool isEscape = byte == '%' && text.size() >= 3 &&
+                    llvm::tryGetHexFromNibbles(text[1], text[2], byte);
+    path += char(byte);
+    text = text.drop_front(isEscape ? 3 : 1);
+  }
+  return path;
+}
+
 namespace {
 struct ApplySpec : crimp::impl::ApplySpecPassBase<ApplySpec> {
-  using Base::Base;
+  ApplySpec() = default;
+  explicit ApplySpec(const ApplySpecPassOptions &options)
+      : Base(ApplySpecPassOptions{escapePath(options.path)}) {}
 
   void runOnOperation() override {
-    if (failed(applySpec(getOperation(), path)))
+    if (failed(applySpec(getOperation(), unescapePath(path))))
       signalPassFailure();
   }
 };

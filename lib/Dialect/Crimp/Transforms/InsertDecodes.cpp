@@ -2,6 +2,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Tensors.h"
 #include "crimp/Dialect/Crimp/Transforms/Passes.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace crimp {
@@ -39,8 +40,11 @@ static void insertDecode(Operation *consumer, DenseSet<Value> &indexTaken) {
   OpBuilder builder(consumer);
   auto decode =
       DecodeOp::create(builder, builder.getFusedLoc(locations), tensors);
-  for (auto [from, to] : llvm::zip_equal(decoded, decode.getResults()))
-    consumer->replaceUsesOfWith(from, to);
+  IRMapping copies;
+  copies.map(decoded, decode.getResults());
+  for (OpOperand &operand : consumer->getOpOperands())
+    if (Value copy = copies.lookupOrNull(operand.get()))
+      operand.set(copy);
 }
 
 namespace {

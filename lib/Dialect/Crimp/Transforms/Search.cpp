@@ -144,20 +144,20 @@ static std::vector<int64_t> getPeakCaps(const Problem &problem) {
     return {kUnlimitedArena};
 
   std::vector<int64_t> peaks = {problem.plainArena.reusable};
-  DenseMap<Operation *, DecodeSite> everything;
-  auto offer = [&](const DecodeSite &site) {
-    peaks.push_back(problem.runtime.getCost(site).peakBytes);
-  };
+  DenseMap<Operation *, std::pair<DecodeSite, SiteCost>> everything;
   for (auto [candidate, cuts] :
        llvm::zip_equal(problem.candidates, problem.cuts)) {
     for (Candidate::Read read : candidate.reads) {
       PlannedTensor tensor = getStandIn(candidate, read);
       for (const Cut &cut : cuts)
-        offer({read.consumer, {tensor}, cut.slicing});
-      DecodeSite &site = everything[read.consumer];
+        peaks.push_back(
+            problem.runtime.getCost({read.consumer, {tensor}, cut.slicing})
+                .peakBytes);
+      auto &[site, cost] = everything[read.consumer];
       site.consumer = read.consumer;
       site.tensors.push_back(tensor);
-      offer(site);
+      cost = problem.runtime.extendCost(site, cost);
+      peaks.push_back(cost.peakBytes);
     }
   }
   // A cap far under the plain peak only adds slices, but one a little under it

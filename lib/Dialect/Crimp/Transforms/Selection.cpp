@@ -9,6 +9,7 @@
 #include "Selection.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 using namespace crimp;
@@ -20,7 +21,8 @@ struct Move {
   int64_t saving = 0;
   int64_t permanent = 0;
   double nanoseconds = 0;
-  SmallVector<std::pair<DecodeSite, SiteCost>, 1> sites;
+  /// Of each consumer's site, with the candidate in it.
+  llvm::SmallMapVector<Operation *, SiteCost, 1> costs;
 };
 
 class Selector {
@@ -57,8 +59,16 @@ public:
   Selection result;
 
 private:
+  static void addRead(DecodeSite &site, Candidate::Read read,
+                      const Choice &choice) {
+    site.consumer = read.consumer;
+    site.tensors.push_back({read.constant, choice.coding.codec,
+                            choice.coding.width, choice.coding.table});
+    site.slicing = choice.slicing;
+  }
+
   /// The move for one coding and slicing; nothing if it passes the cap.
-  std::optional<Move> tryMove(const Candidate &candidate, Choice choice) const {
+  std::optional<Move> tryMove(const Candidate &candidate, Choice choice) {
     CostsAttr costs = problem.target.getCosts();
     int64_t pieces = choice.slicing.getCount();
     Move move{choice,
@@ -66,23 +76,25 @@ private:
               0,
               0,
               {}};
-    DenseMap<Operation *, size_t> touched;
+    // A site may hold thousands of tensors, so it is changed and not copied.
+    size_t added = 0;
+    llvm::scope_exit restore([&] {
+      for (Candidate::Read read : ArrayRef(candidate.reads).take_front(added))
+        sites[read.consumer].first.tensors.pop_back();
+    });
     for (Candidate::Read read : candidate.reads) {
-      auto [place, isNew] =
-          touched.try_emplace(read.consumer, move.sites.size());
-      if (isNew)
-        move.sites.push_back(sites.lookup(read.consumer));
-      auto &[site, cost] = move.sites[place->second];
+      auto &[site, admitted] = sites[read.consumer];
       if (site.tensors.empty())
         move.saving -= pieces * costs.getDecodeBytes();
       else if (pieces > 1 || site.slicing.getCount() > 1)
         return std::nullopt;
-      site.consumer = read.consumer;
-      site.tensors.push_back({read.constant, choice.coding.codec,
-                              choice.coding.width, choice.coding.table});
-      site.slicing = choice.slicing;
+      addRead(site, read, choice);
+      ++added;
 
-      SiteCost before = std::exchange(cost, problem.runtime.getCost(site));
+      SiteCost &cost =
+          move.costs.try_emplace(read.consumer, admitted).first->second;
+      SiteCost before =
+          std::exchange(cost, problem.runtime.extendCost(site, cost));
       if (cost.peakBytes > strategy.peakCap)
         return std::nullopt;
       move.saving -= cost.fileBytes - before.fileBytes;
@@ -97,7 +109,7 @@ private:
   }
 
   /// The moves that save bytes, the best first.
-  std::vector<Move> getMoves(size_t index) const {
+  std::vector<Move> getMoves(size_t index) {
     const Candidate &candidate = problem.candidates[index];
     std::vector<Move> moves;
     ArrayRef<Cut> cuts = problem.cuts[index];
@@ -155,14 +167,16 @@ private:
     total.permanentBytes += move.permanent;
     total.nanoseconds += move.nanoseconds;
     total.hasSlices |= move.choice.slicing.getCount() > 1;
-    for (const SiteCost &cost : llvm::make_second_range(move.sites))
+    for (const auto &[consumer, cost] : move.costs) {
       total.peakBytes = std::max(total.peakBytes, cost.peakBytes);
+      sites[consumer].second = cost;
+    }
     result.steps.push_back(total);
     if (std::optional<size_t> table = move.choice.coding.table)
       tableWorth[*table] +=
           move.saving - (moves.size() > 1 ? moves[1].saving : 0);
-    for (auto &site : move.sites)
-      sites[site.first.consumer] = std::move(site);
+    for (Candidate::Read read : problem.candidates[index].reads)
+      addRead(sites[read.consumer].first, read, move.choice);
   }
 
   const Problem &problem;

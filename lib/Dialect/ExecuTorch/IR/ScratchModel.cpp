@@ -86,6 +86,23 @@ int64_t et::getArenaBytes(ModuleOp module) {
   return bytes;
 }
 
+static void addScratchOf(PlannedTensor tensor, Operation *consumer,
+                         SiteCost &cost) {
+  auto readsRows = [&](OpOperand &use) {
+    return RowScratch::get(use, tensor.width).has_value();
+  };
+  if (llvm::all_of(tensor.constant->getUses(), readsRows)) {
+    for (OpOperand &use : tensor.constant->getUses())
+      if (use.getOwner() == consumer)
+        cost.peakBytes += RowScratch::get(use, tensor.width)->getBytes();
+    return;
+  }
+  LookupSizes sizes(tensor.constant.getType(), tensor.width);
+  int64_t growth = std::max<int64_t>(sizes.indexBytes - cost.sharedBytes, 0);
+  cost.sharedBytes += growth;
+  cost.peakBytes += sizes.decodedBytes + growth;
+}
+
 namespace {
 class ScratchModel : public RuntimeModel {
 public:
@@ -100,23 +117,18 @@ public:
 
   SiteCost getCost(const DecodeSite &site) const override {
     SiteCost cost;
-    int64_t indexBytes = 0;
-    for (PlannedTensor tensor : site.tensors) {
-      auto readsRows = [&](OpOperand &use) {
-        return RowScratch::get(use, tensor.width).has_value();
-      };
-      if (llvm::all_of(tensor.constant->getUses(), readsRows)) {
-        for (OpOperand &use : tensor.constant->getUses())
-          if (use.getOwner() == site.consumer)
-            cost.peakBytes += RowScratch::get(use, tensor.width)->getBytes();
-        continue;
-      }
-      LookupSizes sizes(tensor.constant.getType(), tensor.width);
-      cost.peakBytes += sizes.decodedBytes;
-      indexBytes = std::max(indexBytes, sizes.indexBytes);
-    }
-    cost.peakBytes +=
-        indexBytes + bytesBeforeScratch.lookup(site.consumer->getParentOp());
+    cost.peakBytes = bytesBeforeScratch.lookup(site.consumer->getParentOp());
+    for (PlannedTensor tensor : site.tensors)
+      addScratchOf(tensor, site.consumer, cost);
+    return cost;
+  }
+
+  SiteCost extendCost(const DecodeSite &site,
+                      const SiteCost &before) const override {
+    if (site.tensors.size() == 1)
+      return getCost(site);
+    SiteCost cost = before;
+    addScratchOf(site.tensors.back(), site.consumer, cost);
     return cost;
   }
 

@@ -330,6 +330,27 @@ SiteCost TflmModel::getCost(const DecodeSite &site) const {
   return cost;
 }
 
+SiteCost TflmModel::extendCost(const DecodeSite &site,
+                               const SiteCost &before) const {
+  // Only the first few can be weights. After them costs add up, but for the
+  // padding of the decode's list of pointers, which repeats with this period.
+  constexpr size_t period = 4;
+  if (site.tensors.size() <= period)
+    return getCost(site);
+  DecodeSite tail{site.consumer, {}, {}};
+  llvm::append_range(tail.tensors,
+                     ArrayRef(site.tensors)
+                         .take_back(1 + ((site.tensors.size() - 1) % period)));
+  const SiteCost with = getCost(tail);
+  tail.tensors.pop_back();
+  const SiteCost without = getCost(tail);
+  SiteCost cost = before;
+  cost.permanentBytes += with.permanentBytes - without.permanentBytes;
+  cost.peakBytes += with.peakBytes - without.peakBytes;
+  cost.nanoseconds += with.nanoseconds - without.nanoseconds;
+  return cost;
+}
+
 void TflmModel::addSliceCosts(const DecodeSite &site, int64_t decodedBytes,
                               SiteCost &cost) const {
   auto op = cast<OperatorOp>(site.consumer);

@@ -56,6 +56,8 @@ struct SiteCost {
   int64_t peakBytes = 0;
   /// Added to each inference, apart from the decoding of elements.
   double nanoseconds = 0;
+  /// The part of `peakBytes` that the site's tensors take turns in.
+  int64_t sharedBytes = 0;
 };
 
 struct ArenaUse {
@@ -84,6 +86,12 @@ public:
     return 0;
   }
   virtual SiteCost getCost(const DecodeSite &site) const { return {}; }
+  /// The same, given the cost without the site's last tensor. A consumer may
+  /// have thousands, and this need not go through them all.
+  virtual SiteCost extendCost(const DecodeSite &site,
+                              const SiteCost &before) const {
+    return getCost(site);
+  }
   /// The arena of the module if `sites` were added to it.
   virtual ArenaUse simulate(llvm::ArrayRef<DecodeSite> sites) const {
     return {};

@@ -58,6 +58,8 @@ public:
 
   int64_t getSliceableChannels(mlir::OpOperand &weights) const override;
   SiteCost getCost(const DecodeSite &site) const override;
+  SiteCost extendCost(const DecodeSite &site,
+                      const SiteCost &before) const override;
   ArenaUse simulate(llvm::ArrayRef<DecodeSite> sites) const override;
   double getPlainNanoseconds() const override { return plainNanoseconds; }
 
