@@ -127,37 +127,32 @@ def time_model(tools: Tools, model: Path, rounds: int) -> dict[str, float]:
 
 
 def print_speeds(tools: Tools, models: Sequence[Path], rounds: int) -> None:
-    titles = (
-        *("crimp", "`--codecs=none`", "IREE", "XNNPACK"),
-        *("IREE / crimp", "IREE / none", "crimp / XNNPACK", "none / XNNPACK"),
-        "IREE's fastest",
-    )
-    # Keyed by whether it is the transformer, which comes after the mean. Rows wait
-    # until the end, since the peers print while they load.
-    rows: dict[bool, list[list[str]]] = {False: [], True: []}
-    complete = []
+    # Rows wait until the end, since the peers print while they load.
+    rows, complete = [], []
     for model in models:
         try:
             seconds = time_model(tools, model, rounds)
         except RefusedError as error:
-            rows[model == BLOCK].append([model.stem, str(error)])
+            rows.append([model.stem, str(error)])
             continue
-        variants = [name for name in IREE_VARIANTS if name in seconds]
-        best = min(variants, key=seconds.__getitem__, default="")
-        ours = seconds["crimp"], seconds["none"]
-        iree, xnnpack = seconds.get(best, np.nan), seconds.get("XNNPACK", np.nan)
-        ratios = [iree / t for t in ours] + [t / xnnpack for t in ours]
+        ours, xnnpack = seconds["crimp"], seconds.get("XNNPACK", np.nan)
+        iree = seconds.get("plain", np.nan)
+        tuned = min((seconds[n] for n in IREE_VARIANTS if n in seconds), default=np.nan)
+        ratios = [iree / ours, tuned / ours, ours / xnnpack]
         if np.isfinite(ratios).all():
             complete.append(ratios)
-        cells = [f"{1e3 * t:.3f}" for t in (*ours, iree, xnnpack)]
+        cells = [f"{1e3 * t:.3f}" for t in (ours, seconds["none"], iree, tuned, xnnpack)]
         cells += [f"{ratio:.2f}" for ratio in ratios]
-        cells = ["-" if cell == "nan" else cell for cell in cells]
-        rows[model == BLOCK].append([model.stem, *cells, best])
+        rows.append([model.stem, *("-" if cell == "nan" else cell for cell in cells)])
     if complete:
         title = f"Geometric mean of {len(complete)}"
-        rows[False].append([title, *[""] * 4, *mean_cells(complete)])
+        rows.append([title, *[""] * 5, *mean_cells(complete)])
+    titles = (
+        *("crimp", "`--codecs=none`", "IREE", "IREE, tuned", "XNNPACK"),
+        *("IREE / crimp", "Tuned / crimp", "crimp / XNNPACK"),
+    )
     print_header("One thread, ms", *titles)
-    for row in rows[False] + rows[True]:
+    for row in rows:
         print_row(*row, *[""] * (len(titles) + 1 - len(row)))
 
 

@@ -32,7 +32,7 @@ IREE_TILING = "--iree-opt-data-tiling"
 IREE_EARLY = "--iree-opt-experimental-early-data-tiling"
 IREE_IM2COL = "--iree-global-opt-use-im2col-for-convs"
 IREE_SERIAL = "--iree-llvmcpu-disable-distribution"
-# All are timed, and the fastest stands for IREE.
+# All are timed. The first stands for IREE, and the fastest for IREE when tuned.
 IREE_VARIANTS = {
     "plain": [],
     "data tiling": [IREE_TILING],

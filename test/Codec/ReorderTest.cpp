@@ -4,6 +4,7 @@
 
 #include "Samples.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace crimp;
 using namespace crimp::test;

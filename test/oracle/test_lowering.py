@@ -13,6 +13,8 @@ from .tosa.graph import Graph
 
 POINTER = ctypes.c_void_p
 FETCH = ctypes.CFUNCTYPE(POINTER, POINTER, ctypes.c_uint32, POINTER)
+SIZE = ctypes.c_size_t
+FETCH_PART = ctypes.CFUNCTYPE(POINTER, POINTER, ctypes.c_uint32, SIZE, SIZE, POINTER)
 CLEAN = ["--canonicalize", "--cse", "--symbol-dce"]
 GUARD = 64
 
@@ -47,8 +49,7 @@ def reusing_graph():
 
     (x,) = repeat(g, g.given("i32", 3), block(x), block)
     (x,) = branch(g, g.given("i1", True), [x], block, lambda x: [x])
-    g.returns([*block(x), add(g, up, up)])
-    return g, {value.type: value.stored for value in (up, down)}
+    return g.returns([*block(x), add(g, up, up)])
 
 
 def move_decodes(text, merge):
@@ -80,16 +81,39 @@ def move_decodes(text, merge):
     return "\n".join([*lines[:start], *constants, *moved, *rest])
 
 
+def decode_constants(crimp, lowered):
+    """The elements that a lowered function fetches, which may have been packed."""
+    buffers = re.findall(r"(?m)^ *crimp.buffer .*", lowered)
+    types = {line.split()[1]: line.split()[-1].replace("xi8", "xui8") for line in buffers}
+    listed = re.search(r"crimp.constants = \[(.*?)\]", lowered)[1]
+    functions = []
+    for number, entry in enumerate(re.findall(r"\{(.*?)\}", listed)):
+        fields = dict(field.split(" = ") for field in entry.split(", "))
+        data, tables, result = fields["data"], fields["ancillary"], fields["type"]
+        functions.append(f"""func.func @f{number}() -> {result} {{
+          %0 = crimp.constant {data} : {types[data]}
+          %1 = crimp.constant {tables} : {types[tables]}
+          %2 = crimp.decode(%0, %1) : ({types[data]}, {types[tables]}) -> {result}
+          return %2 : {result}
+        }}""")
+    resources = lowered[lowered.index("{-#") :]
+    library = compile_model(crimp, "\n".join([*buffers, *functions, resources]))
+    return [library.run(function=f"f{n}")[0].ravel() for n in range(len(functions))]
+
+
+class Call(ctypes.Structure):
+    _fields_ = [("fetch", FETCH), ("fetch_part", FETCH_PART)]
+
+
 class Lowered:
     """Runs the lowering pipelines alone, since crimp-compile places decodes anew."""
 
-    def __init__(self, crimp, text, weights):
+    def __init__(self, crimp, text):
         source = crimp.file(text, ".mlir")
         flags = [*CLEAN, "--crimp-lower-to-arena", *CLEAN]
         text = crimp.run(source, *flags, tool="crimp-opt").stdout
         self.arena_bytes = int(re.search(r"crimp.arena_bytes = (\d+)", text)[1])
-        listed = re.search(r"crimp.constants = \[(.*?)\]", text)[1]
-        self.constants = [weights[t] for t in re.findall(r"tensor<.*?>", listed)]
+        self.constants = decode_constants(crimp, text)
 
         low, ir, path = (crimp.path(suffix) for suffix in (".mlir", ".ll", ".so"))
         source = crimp.file(text, ".mlir")
@@ -99,13 +123,16 @@ class Lowered:
         self.library = ctypes.CDLL(str(path))
         self.outputs = []
 
-    def fetch(self, _call, index, scratch):
-        constant = self.constants[index]
-        return ctypes.memmove(scratch, constant.ctypes.data, constant.nbytes)
+    def fetch(self, call, index, scratch):
+        return self.fetch_part(call, index, 0, self.constants[index].size, scratch)
+
+    def fetch_part(self, _call, index, first, count, scratch):
+        part = self.constants[index][first : first + count]
+        return ctypes.memmove(scratch, part.ctypes.data, part.nbytes)
 
     def run(self, *inputs, function):
         arena = np.full(self.arena_bytes + GUARD, 0xFF, np.uint8)
-        call = FETCH(self.fetch)
+        call = Call(FETCH(self.fetch), FETCH_PART(self.fetch_part))
         buffers = [POINTER(a.ctypes.data) for a in (arena, *inputs, *self.outputs)]
         self.library[function](ctypes.byref(call), *buffers)
         assert (arena[-GUARD:] == 0xFF).all()
@@ -114,11 +141,11 @@ class Lowered:
 
 @pytest.mark.parametrize("placement", ["adjacent", "moved", "merged"])
 def test_decodes_need_not_be_beside_one_user(crimp, placement):
-    graph, weights = reusing_graph()
+    graph = reusing_graph()
     source = crimp.file(str(graph), ".mlir")
     text = crimp.run(source, "--crimp-compress-tosa", tool="crimp-opt").stdout
     if placement != "adjacent":
         text = move_decodes(text, merge=placement == "merged")
-    lowered = Lowered(crimp, text, weights)
+    lowered = Lowered(crimp, text)
     lowered.outputs = [np.zeros_like(value.stored) for value in graph.outputs]
     graph.check(lowered)

@@ -13,7 +13,8 @@ from .tosa.windows import convolve, matmul
 # The flags, and the instruction that the int8 products must use.
 PROCESSORS = {
     "sse2": ([], "pmaddwd"),
-    "native": (["--mcpu=native"], "pmaddwd|vpdpwssd"),
+    "avx2": (["--mattr=+avx2"], "vpmaddwd.*ymm"),
+    "native": (["--mcpu=native"], "pmaddwd|vpdpbusd"),
     "dotprod": ([AARCH64, "--mattr=+dotprod"], "sdot"),
     "neon": ([AARCH64], "smlal"),
     "scalar": ([AARCH64, "--mattr=-neon"], "madd"),

@@ -7,11 +7,16 @@
 using namespace mlir;
 using namespace crimp;
 
-/// With their operands, so many vectors of sums fill 16 registers.
-constexpr int64_t kMostRows = 5;
+/// The vectors of sums that leave room for their operands in 16 registers.
+constexpr int64_t kSumVectors = 10;
 constexpr int64_t kVectorsPerRow = 2;
+constexpr int64_t kMostRows = 8;
 /// A tile of weights is read once for each block of pixels, from the cache.
 constexpr int64_t kLargestTileBytes = 256 << 10;
+
+static bool has32Registers(const TileAndFusePassOptions &processor) {
+  return processor.vectorBits >= 512 || processor.dot == DotProduct::AArch64;
+}
 
 static void chooseInstructions(Blocking &blocking, const WindowedOp &op,
                                const TileAndFusePassOptions &processor) {
@@ -23,27 +28,31 @@ static void chooseInstructions(Blocking &blocking, const WindowedOp &op,
     return;
   blocking.lanes =
       std::max<int64_t>(processor.vectorBits / sum.getIntOrFloatBitWidth(), 1);
-  blocking.width = kVectorsPerRow * blocking.lanes;
+  blocking.width =
+      (has32Registers(processor) ? 2 : 1) * kVectorsPerRow * blocking.lanes;
   if (!input.isInteger(8) || !weight.isInteger(8) || !sum.isInteger(32))
     return;
 
-  // Less its zero point, a byte needs nine bits.
-  blocking.windowType = IntegerType::get(sum.getContext(), 16);
-  Value weightZero = op.getZeroPoint(1);
-  if (processor.dot == DotProduct::X86) {
-    blocking.group = 2;
-    blocking.lanes = processor.vectorBits >= 256 ? 8 : 4;
-    blocking.width = kVectorsPerRow * blocking.lanes;
-  } else if (processor.dot == DotProduct::AArch64 &&
-             (!weightZero || matchPattern(weightZero, m_Zero()))) {
-    blocking.group = blocking.lanes = 4;
-    // It has twice the registers.
-    blocking.width = 2 * kVectorsPerRow * blocking.lanes;
-    blocking.windowType = input;
-  } else {
-    return;
-  }
   blocking.dot = processor.dot;
+  // Less its zero point, a byte needs nine bits.
+  if (Value zero = op.getZeroPoint(1);
+      blocking.multipliesBytes() && zero && !matchPattern(zero, m_Zero()))
+    blocking.dot =
+        processor.dot == DotProduct::Vnni ? DotProduct::X86 : DotProduct::None;
+  blocking.windowType =
+      IntegerType::get(sum.getContext(), blocking.multipliesBytes() ? 8 : 16);
+  if (blocking.dot != DotProduct::None)
+    blocking.group = 32 / blocking.windowType.getIntOrFloatBitWidth();
+}
+
+static int64_t getMostRows(const Blocking &blocking,
+                           const TileAndFusePassOptions &processor) {
+  if (processor.vectorBits == 0)
+    return 2;
+  int64_t vectors = (has32Registers(processor) ? 2 : 1) * kSumVectors;
+  return std::min(vectors /
+                      llvm::divideCeilSigned(blocking.width, blocking.lanes),
+                  kMostRows);
 }
 
 Blocking Blocking::choose(const WindowedOp &op,
@@ -54,8 +63,8 @@ Blocking Blocking::choose(const WindowedOp &op,
   blocking.depth = llvm::alignTo(op.count(op.windowLoops), blocking.group);
   int64_t &rows = blocking.rows, &width = blocking.width;
   int64_t pixels = op.count(op.pixelLoops), channels = op.getChannels();
-  rows = std::min(pixels, processor.vectorBits == 0 ? 2 : kMostRows);
   width = std::min(width, channels);
+  rows = std::min(pixels, getMostRows(blocking, processor));
 
   int64_t rowBytes = blocking.depth * getElementBytes(blocking.windowType);
   int64_t channelBytes =

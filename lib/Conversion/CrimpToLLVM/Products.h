@@ -22,6 +22,11 @@ struct Blocking {
                          const TileAndFusePassOptions &processor,
                          int64_t scratchBytes, bool holdsWeights);
 
+  /// Whether the instruction takes bytes, which keep their zero point.
+  bool multipliesBytes() const {
+    return dot == DotProduct::Vnni || dot == DotProduct::AArch64;
+  }
+
   DotProduct dot = DotProduct::None;
   /// The products that one instruction adds up for each channel.
   int64_t group = 1;

@@ -41,6 +41,15 @@ namespace {
 struct TileAndFuse : crimp::impl::TileAndFusePassBase<TileAndFuse> {
   using Base::Base;
 
+  LogicalResult initialize(MLIRContext *context) override {
+    unsigned widest = dot == DotProduct::AArch64 ? 128 : 512;
+    if (dot == DotProduct::None || (vectorBits >= 128 && vectorBits <= widest))
+      return success();
+    return emitError(UnknownLoc::get(context))
+           << "those dot products have no vectors of " << vectorBits.getValue()
+           << " bits; change vector-bits or dot";
+  }
+
   void runOnOperation() override {
     SmallVector<Product, 0> products;
     // Until all are built, each op must still find what it matched.

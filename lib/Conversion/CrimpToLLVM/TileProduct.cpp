@@ -17,6 +17,8 @@
 using namespace mlir;
 using namespace crimp;
 
+constexpr int64_t kLowestByte = -128;
+
 namespace {
 class ProductBuilder : TileBuilder {
 public:
@@ -24,9 +26,11 @@ public:
       : TileBuilder(product.op), blocking(product.blocking),
         packedWeights(product.packedWeights),
         sumType(getElementTypeOrSelf(target.getInit())) {
+    int64_t neutral = blocking.dot == DotProduct::Vnni ? kLowestByte : 0;
     Value zeroPoint = target.getZeroPoint(0);
-    hasZeroPointRow = blocking.dot == DotProduct::AArch64 && zeroPoint &&
-                      !matchPattern(zeroPoint, m_Zero());
+    hasZeroPointRow =
+        blocking.multipliesBytes() &&
+        (zeroPoint ? getConstantIntValue(zeroPoint) : 0) != neutral;
   }
 
   Value build();
@@ -40,6 +44,7 @@ private:
   Value multiplyAdd(Value inputs, Value weights, Value sums);
 
   Value widen(Value value, Type element, Value zeroPoint);
+  Value toWindow(Value input);
   Value read(Value tensor, ValueRange start, int64_t count) {
     return vector::TransferReadOp::create(
         *this, VectorType::get(count, getElementTypeOrSelf(tensor)), tensor,
@@ -69,12 +74,22 @@ Value ProductBuilder::widen(Value value, Type element, Value zeroPoint) {
     return arith::ExtSIOp::create(*this, type, from);
   };
   value = convert(value);
-  if (!zeroPoint || blocking.dot == DotProduct::AArch64)
+  if (!zeroPoint || blocking.multipliesBytes())
     return value;
   zeroPoint = convert(zeroPoint);
   if (auto type = dyn_cast<VectorType>(value.getType()))
     zeroPoint = vector::BroadcastOp::create(*this, type, zeroPoint);
   return arith::SubIOp::create(*this, value, zeroPoint);
+}
+
+/// An element of the input, as it is multiplied.
+Value ProductBuilder::toWindow(Value input) {
+  input = widen(input, blocking.windowType, target.getZeroPoint(0));
+  if (blocking.dot != DotProduct::Vnni)
+    return input;
+  // VNNI takes one factor without a sign.
+  return createOrFold<arith::SubIOp>(
+      input, arith::ConstantIntOp::create(*this, kLowestByte, 8));
 }
 
 Value ProductBuilder::resize(Value vector, int64_t count) {
@@ -101,14 +116,17 @@ Value ProductBuilder::multiplyAdd(Value inputs, Value weights, Value sums) {
                               resize(widen(inputs, sumType, nullptr), count),
                               widen(weights, sumType, nullptr)));
 
+  // The narrowest vector that holds the sums.
+  int64_t lanes =
+      std::max(int64_t(llvm::bit_ceil(uint64_t(count))), int64_t{4});
+  auto wide = VectorType::get(lanes, sumType);
+  weights = resize(weights, lanes * blocking.group);
   // A group is as wide as a sum, which lets one load fill all lanes with it.
-  auto wide = VectorType::get(blocking.lanes, sumType);
-  weights = resize(weights, blocking.lanes * blocking.group);
   inputs =
       vector::BitCastOp::create(*this, VectorType::get(1, sumType), inputs);
   inputs = vector::BitCastOp::create(*this, weights.getType(),
-                                     resize(inputs, blocking.lanes));
-  auto call = [&](StringRef name, ValueRange operands) {
+                                     resize(inputs, lanes));
+  auto call = [&](const Twine &name, ValueRange operands) {
     return resize(LLVM::CallIntrinsicOp::create(*this, wide,
                                                 getStringAttr(name), operands)
                       .getResult(0),
@@ -116,12 +134,14 @@ Value ProductBuilder::multiplyAdd(Value inputs, Value weights, Value sums) {
   };
   if (blocking.dot == DotProduct::AArch64)
     return call("llvm.aarch64.neon.sdot",
-                {resize(sums, blocking.lanes), weights, inputs});
-  return arith::AddIOp::create(*this, sums,
-                               call(blocking.lanes == 8
-                                        ? "llvm.x86.avx2.pmadd.wd"
-                                        : "llvm.x86.sse2.pmadd.wd",
-                                    {inputs, weights}));
+                {resize(sums, lanes), weights, inputs});
+  if (blocking.dot == DotProduct::Vnni)
+    return call("llvm.x86.avx512.vpdpbusd." + Twine(32 * lanes),
+                {resize(sums, lanes), inputs, weights});
+  StringRef name = "llvm.x86.avx512.pmaddw.d.512";
+  if (lanes < 16)
+    name = lanes == 8 ? "llvm.x86.avx2.pmadd.wd" : "llvm.x86.sse2.pmadd.wd";
+  return arith::AddIOp::create(*this, sums, call(name, {inputs, weights}));
 }
 
 /// The sums of one block, a row for each pixel. They stay in registers for the
@@ -191,8 +211,7 @@ Value ProductBuilder::copyWindow(Value row, Point &point, Value windows) {
     Value destination = slice(inner, {row, place}, count);
     Value copy = readInput(point, getTensorType(destination), [&](Value input) {
       return map(input, destination, [&](ValueRange elements) {
-        return widen(elements.front(), blocking.windowType,
-                     target.getZeroPoint(0));
+        return toWindow(elements.front());
       });
     });
     return insert(copy, inner, {row, place});
@@ -209,12 +228,13 @@ Value ProductBuilder::copyWindows(Value firstPixel, Point point) {
                        [&](ValueRange) { return value; });
     windows = insert(filled, windows, start);
   };
-  if (hasZeroPointRow)
-    fillRow(widen(target.getZeroPoint(0), blocking.windowType, nullptr),
+  Value zero =
+      arith::ConstantOp::create(*this, getZeroAttr(blocking.windowType));
+  if (Value zeroPoint = target.getZeroPoint(0); hasZeroPointRow)
+    fillRow(toWindow(zeroPoint ? zeroPoint : zero),
             {index(blocking.rows), index(0)}, window);
   for (int64_t row = 0; row < rows && window != blocking.depth; ++row)
-    fillRow(arith::ConstantOp::create(*this, getZeroAttr(blocking.windowType)),
-            {index(row), index(window)}, blocking.depth - window);
+    fillRow(zero, {index(row), index(window)}, blocking.depth - window);
 
   return loop(blocking.rows, windows, [&](Value row, Value inner) {
     delinearize(advance(firstPixel, row, 1), target.pixelLoops, point);

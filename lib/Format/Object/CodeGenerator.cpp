@@ -65,10 +65,16 @@ Expected<CodeGenerator> CodeGenerator::create(const CodeOptions &requested) {
     return createStringError("shared libraries are linked only for ELF; for " +
                              triple.str() +
                              ", write an object file and link that");
-  if (options.cpu == "native")
+  SubtargetFeatures features;
+  if (options.cpu == "native") {
     options.cpu = sys::getHostCPUName();
+    // A virtual machine may hide some of what a processor of that name has.
+    for (const auto &[name, isPresent] : sys::getHostCPUFeatures())
+      features.AddFeature(name, isPresent);
+  }
   if (Error error = checkProcessor(*target, triple, options))
     return error;
+  features.addFeaturesVector(SubtargetFeatures(options.features).getFeatures());
 
   TargetOptions flags;
   // Results must not depend on what the optimizer finds room to fuse.
@@ -77,7 +83,7 @@ Expected<CodeGenerator> CodeGenerator::create(const CodeOptions &requested) {
   flags.MCOptions.ABIName = options.abi;
   bool isBareMetal = triple.getOS() == Triple::UnknownOS;
   generator.machine.reset(target->createTargetMachine(
-      triple, options.cpu, options.features, flags,
+      triple, options.cpu, features.getString(), flags,
       options.shared || !isBareMetal ? Reloc::PIC_ : Reloc::Static));
   if (!generator.machine)
     return createStringError("there is no code generator for " + triple.str());
@@ -93,8 +99,12 @@ TileAndFusePassOptions CodeGenerator::getVectors() const {
   auto has = [&](StringRef feature) {
     return machine->getMCSubtargetInfo()->checkFeatures(feature);
   };
+  if (triple.isX86() && has("+avx512bw,+avx512vl"))
+    return {512, has("+avx512vnni") ? DotProduct::Vnni : DotProduct::X86};
+  if (triple.isX86() && has("+avx2"))
+    return {256, has("+avxvnni") ? DotProduct::Vnni : DotProduct::X86};
   if (triple.isX86() && has("+sse2"))
-    return {has("+avx2") ? 256U : 128U, DotProduct::X86};
+    return {128, DotProduct::X86};
   if (triple.isAArch64() && has("+neon"))
     return {128, has("+dotprod") ? DotProduct::AArch64 : DotProduct::None};
   bool hasVectors =

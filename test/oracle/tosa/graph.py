@@ -81,7 +81,8 @@ class Graph:
         self.ulps = 0
         # A part of the diagnostic, if the graph must be refused.
         self.refusal = None
-        self.weight_zero_point = 3
+        # Those of the input and the weights of an int8 product.
+        self.zero_points = -9, 3
         self._numbers = itertools.count()
 
     def random(self, element, *shape, within=None):

@@ -65,7 +65,7 @@ def make_layer(g, kind, element, source):
 def random_layer(seed):
     g = Graph(f"layer{seed}")
     element = "f32" if seed % 7 >= 5 else "i8"
-    g.weight_zero_point = 3 if seed % 4 == 0 else 0
+    g.zero_points = g.rng.choice([-128, -9, 0, 127]), 3 if seed % 4 == 0 else 0
     y = make_layer(g, KINDS[seed % len(KINDS)], element, WEIGHTS[seed % len(WEIGHTS)])
     if element == "f32":
         g.ulps = 16

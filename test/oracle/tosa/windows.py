@@ -35,7 +35,7 @@ def windows(x, kernel, pad, stride, dilation=None, fill=0):
 def zero_points(g, *values):
     return [
         g.const(value.element, [zp * (value.element == "i8")])
-        for value, zp in zip(values, (-9, g.weight_zero_point), strict=True)
+        for value, zp in zip(values, g.zero_points, strict=True)
     ]
 
 

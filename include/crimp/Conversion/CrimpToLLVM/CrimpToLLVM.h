@@ -11,8 +11,10 @@ namespace crimp {
 /// The instructions that multiply neighbouring integers and add the products.
 enum class DotProduct : uint8_t {
   None,
-  /// `pmaddwd`, which becomes `vpdpwssd` where there is VNNI.
+  /// `pmaddwd`.
   X86,
+  /// `vpdpbusd`, or `pmaddwd` for weights with a zero point.
+  Vnni,
   /// `sdot`.
   AArch64,
 };
@@ -20,7 +22,8 @@ enum class DotProduct : uint8_t {
 inline llvm::cl::ValuesClass getDotProductValues() {
   return llvm::cl::values(
       clEnumValN(DotProduct::None, "none", "Plain products"),
-      clEnumValN(DotProduct::X86, "x86", "Those of SSE2, or of AVX2"),
+      clEnumValN(DotProduct::X86, "x86", "Those of SSE2, AVX2 or AVX-512"),
+      clEnumValN(DotProduct::Vnni, "vnni", "Those of x86 with VNNI"),
       clEnumValN(DotProduct::AArch64, "aarch64", "Those of +dotprod"));
 }
 
