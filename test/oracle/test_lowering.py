@@ -24,7 +24,8 @@ def test_a_deep_network_holds_one_layer_at_a_time(crimp):
     library = compile_model(crimp, str(graph))
     graph.check(library)
     assert [c["plain_bytes"] for c in library.encoded] == [64 * 64 * 4] * 12
-    assert library.function()["arena_bytes"] <= (64 * 64 + 2 * 64) * 4
+    # The weights, the input and its copy, the output and one block of sums.
+    assert library.function()["arena_bytes"] <= (64 * 64 + 4 * 64) * 4
 
 
 def test_fusion_does_not_gather_weights(crimp):

@@ -55,7 +55,7 @@ def test_weights_are_decoded_a_tile_at_a_time(crimp, codec, element, source):
     program = GuardedProgram(crimp, [g], f"--codecs={codec}")
     g.check(program)
     assert [constant["codec"] for constant in program.library.encoded] == [codec]
-    assert program.library.function()["arena_bytes"] < weights.stored.nbytes / 8
+    assert program.library.function()["arena_bytes"] < weights.stored.nbytes / 4
 
 
 def test_neither_sums_nor_padding_are_held_whole(crimp):

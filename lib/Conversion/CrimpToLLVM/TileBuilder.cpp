@@ -112,9 +112,8 @@ Point TileBuilder::locate(unsigned operand, const Point &point) {
       *this, getLoc(), target.getMap(operand), point);
 }
 
-Value TileBuilder::readInput(const Point &point, RankedTensorType type,
+Value TileBuilder::readInput(const Point &point, int64_t count, Type type,
                              function_ref<Value(Value)> use) {
-  int64_t count = type.getNumElements();
   Point start = locate(0, point);
   Value isInside;
   tensor::PadOp pad = target.pad;

@@ -37,7 +37,7 @@ private:
   Value buildTile(Point point, int64_t count, Value result) {
     Value sums = nest(
         target.windowLoops, point, readInit(point, count), [&](Value inner) {
-          return readInput(point, getTensorType(inner), [&](Value input) {
+          return readInput(point, count, inner.getType(), [&](Value input) {
             return addTap(point, input, inner);
           });
         });

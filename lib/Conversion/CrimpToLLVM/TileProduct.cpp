@@ -208,13 +208,12 @@ Value ProductBuilder::copyWindow(Value row, Point &point, Value windows) {
     Value place = index(0);
     for (unsigned loop : target.windowLoops)
       place = advance(point[loop], place, target.ranges[loop]);
-    Value destination = slice(inner, {row, place}, count);
-    Value copy = readInput(point, getTensorType(destination), [&](Value input) {
-      return map(input, destination, [&](ValueRange elements) {
-        return toWindow(elements.front());
-      });
+    return readInput(point, count, inner.getType(), [&](Value input) {
+      Value copy =
+          map(input, slice(inner, {row, place}, count),
+              [&](ValueRange elements) { return toWindow(elements.front()); });
+      return insert(copy, inner, {row, place});
     });
-    return insert(copy, inner, {row, place});
   });
 }
 
