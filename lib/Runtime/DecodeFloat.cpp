@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Decoders.h"
+#include "Vectors.h"
 #include "crimp/Runtime/FloatFormat.h"
 
 using namespace crimp::runtime;
@@ -50,7 +50,12 @@ public:
   size_t getBytesRead() const { return job.stream.size - rest.size; }
 
 private:
-  DecodeStatus decodeLanes(Strided output, size_t count);
+  PlaneKind getKind(unsigned plane) const {
+    return getPlaneKind(job.header.parameters, plane);
+  }
+  DecodeStatus decodeLanes(unsigned plane, Strided output, size_t count);
+  bool canZip(size_t count) const;
+  DecodeStatus zipBlock(uint8_t *block, size_t count);
 
   const DecodeJob &job;
   Bytes rest;
@@ -166,7 +171,11 @@ static bool finishLane(const CodeTable &table, Bytes lane, size_t position,
   return done;
 }
 
-DecodeStatus FloatDecoder::decodeLanes(Strided output, size_t count) {
+DecodeStatus FloatDecoder::decodeLanes(unsigned plane, Strided output,
+                                       size_t count) {
+  size_t codeSize = 0;
+  if (!table.holds(codes[plane]))
+    table.build(codes[plane], codeSize);
   const uint8_t *sizes = take(rest, kLaneCount * sizeof(LaneSize));
   if (!sizes)
     return DecodeStatus::StreamTooShort;
@@ -209,14 +218,65 @@ static void updateEach(uint8_t *block, size_t count, size_t elementSize,
   elementSize == 2 ? loop(uint16_t{}) : loop(uint32_t{});
 }
 
+#ifdef CRIMP_VECTOR_CODE
+/// Trained weights mostly have one coded plane, the exponent, and raw ones.
+bool FloatDecoder::canZip(size_t count) const {
+  for (unsigned plane = 0; plane < job.layout.elementSize; ++plane)
+    if (getKind(plane) != (plane == 0 ? PlaneKind::Coded : PlaneKind::Raw))
+      return false;
+  return job.tuning == Tuning::Vector && count % kLanes == 0;
+}
+
+/// Writes each element once. The exponents wait at the end of the block, which
+/// the elements reach only when those have been read.
+DecodeStatus FloatDecoder::zipBlock(uint8_t *block, size_t count) {
+  const size_t size = job.layout.elementSize;
+  uint8_t *exponents = block + ((size - 1) * count);
+  DecodeStatus status = decodeLanes(0, {exponents, 1}, count);
+  if (status != DecodeStatus::Ok)
+    return status;
+  const uint8_t *raw = take(rest, (size - 1) * count);
+  if (!raw)
+    return DecodeStatus::StreamTooShort;
+
+  for (size_t i = 0; i < count; i += kLanes) {
+    auto read = [i](const uint8_t *plane) {
+      return load<Vector>(plane + i, 0);
+    };
+    const Vector exponent = read(exponents), fraction = read(raw);
+    // The sign goes back to the top.
+    const Vector top = (fraction << 7) | (exponent >> 1);
+    const Vector second = (exponent << 7) | (fraction >> 1);
+    Vector halves[] = {second, top};
+    uint8_t *output = block + (i * size);
+    if (size == 4) {
+      const Vector third = read(raw + count), last = read(raw + (2 * count));
+      const Vector even = zipLow(last, second), odd = zipLow(third, top);
+      store(output, 0, zipLow(even, odd));
+      store(output, 1, zipHigh(even, odd));
+      halves[0] = zipHigh(last, second);
+      halves[1] = zipHigh(third, top);
+      output += 2 * kLanes;
+    }
+    store(output, 0, zipLow(halves[0], halves[1]));
+    store(output, 1, zipHigh(halves[0], halves[1]));
+  }
+  return DecodeStatus::Ok;
+}
+#endif
+
 DecodeStatus FloatDecoder::decodeBlock(uint8_t *block, size_t count) {
+  if constexpr (kHasVectorPaths)
+    if (canZip(count))
+      return zipBlock(block, count);
+
   const size_t size = job.layout.elementSize;
   updateEach(block, count, size,
              [fill = constants](auto, size_t) { return fill; });
 
   for (unsigned plane = 0; plane < size; ++plane) {
     const size_t byte = size - 1 - plane;
-    PlaneKind kind = getPlaneKind(job.header.parameters, plane);
+    PlaneKind kind = getKind(plane);
     if (kind == PlaneKind::Raw) {
       const uint8_t *raw = take(rest, count);
       if (!raw)
@@ -226,10 +286,7 @@ DecodeStatus FloatDecoder::decodeBlock(uint8_t *block, size_t count) {
         return element | T(T(raw[i]) << ((8 * byte) % (8 * sizeof(T))));
       });
     } else if (kind == PlaneKind::Coded) {
-      size_t codeSize = 0;
-      if (!table.holds(codes[plane]))
-        table.build(codes[plane], codeSize);
-      DecodeStatus status = decodeLanes({block + byte, size}, count);
+      DecodeStatus status = decodeLanes(plane, {block + byte, size}, count);
       if (status != DecodeStatus::Ok)
         return status;
     }
@@ -246,7 +303,7 @@ DecodeStatus FloatDecoder::decodeBlock(uint8_t *block, size_t count) {
 DecodeStatus FloatDecoder::readTables() {
   Bytes tables = job.tables;
   for (unsigned plane = 0; plane < job.layout.elementSize; ++plane) {
-    PlaneKind kind = getPlaneKind(job.header.parameters, plane);
+    PlaneKind kind = getKind(plane);
     constants <<= 8;
     if (kind == PlaneKind::Constant) {
       const uint8_t *value = take(tables, 1);

@@ -66,7 +66,13 @@ Blocking Blocking::choose(const WindowedOp &op,
   width = std::min(width, channels);
   rows = std::min(pixels, getMostRows(blocking, processor));
 
-  int64_t rowBytes = blocking.depth * getElementBytes(blocking.windowType);
+  blocking.copiesWindows =
+      !blocking.windowType.isFloat() ||
+      blocking.windowType != getElementTypeOrSelf(op.source) || op.pad ||
+      !op.walksChannels() || op.ranges[op.windowLoops.back()] != blocking.depth;
+  int64_t rowBytes = 0;
+  if (blocking.copiesWindows)
+    rowBytes = blocking.depth * getElementBytes(blocking.windowType);
   int64_t channelBytes =
       blocking.depth * getElementBytes(op.getWeights().get().getType());
   int64_t heldBytes = holdsWeights ? channelBytes : 0;

@@ -39,6 +39,8 @@ struct Blocking {
   int64_t rows = 1;
   /// That of the elements of a window, once it is copied.
   mlir::Type windowType;
+  /// False if each window lies in the input just as it is multiplied.
+  bool copiesWindows = true;
 };
 
 struct Product {

@@ -1,8 +1,8 @@
 //===- TileProduct.cpp - The loops of a convolution or a product ----------===//
 //
 // For each tile of output channels, and each block of pixels in turn: copy
-// their windows into rows, multiply these by each block of the tile's weights,
-// and finish the sums.
+// their windows into rows, unless they are rows already, multiply these by each
+// block of the tile's weights, and finish the sums.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,9 +38,10 @@ public:
 private:
   Value buildTile(Point point, int64_t channels, int64_t width, Value result);
   Value readWeights(const Point &point, int64_t channels, int64_t width);
+  Values getWindows(Value firstPixel, Point point);
   Value copyWindows(Value firstPixel, Point point);
   Value copyWindow(Value row, Point &point, Value windows);
-  Value multiply(Value windows, Value weights, Value start, Value init);
+  Value multiply(ValueRange windows, Value weights, Value start, Value init);
   Value multiplyAdd(Value inputs, Value weights, Value sums);
 
   Value widen(Value value, Type element, Value zeroPoint);
@@ -146,10 +147,10 @@ Value ProductBuilder::multiplyAdd(Value inputs, Value weights, Value sums) {
 
 /// The sums of one block, a row for each pixel. They stay in registers for the
 /// whole window, so each is added up in the same order whatever the blocking.
-Value ProductBuilder::multiply(Value windows, Value weights, Value start,
+Value ProductBuilder::multiply(ValueRange windows, Value weights, Value start,
                                Value init) {
   int64_t width = getTensorType(init).getNumElements();
-  int64_t rows = getTensorType(windows).getDimSize(0);
+  auto rows = int64_t(windows.size());
   int64_t columns = llvm::divideCeilSigned(width, blocking.lanes);
   auto getLanes = [&](int64_t column) {
     return std::min(blocking.lanes, width - (column * blocking.lanes));
@@ -172,9 +173,8 @@ Value ProductBuilder::multiply(Value windows, Value weights, Value start,
       parts.push_back(widen(read(weights, place, getLanes(column) * group),
                             blocking.windowType, target.getZeroPoint(1)));
     }
-    for (int64_t row : llvm::seq(rows)) {
-      Value inputs =
-          read(windows, {index(row), advance(index(0), step, group)}, group);
+    for (Value window : windows) {
+      Value inputs = read(window, advance(index(0), step, group), group);
       for (Value part : parts)
         next.push_back(multiplyAdd(inputs, part, old[next.size()]));
     }
@@ -198,10 +198,9 @@ Value ProductBuilder::multiply(Value windows, Value weights, Value start,
 }
 
 Value ProductBuilder::copyWindow(Value row, Point &point, Value windows) {
-  // The window's last loop mostly runs along the input's channels.
   ArrayRef<unsigned> loops = target.windowLoops;
   int64_t count = 1;
-  if (target.getMap(0).getResults().back() == getAffineDimExpr(loops.back()))
+  if (target.walksChannels())
     count = target.ranges[loops.consume_back()];
 
   return nest(loops, point, windows, [&](Value inner) {
@@ -239,6 +238,22 @@ Value ProductBuilder::copyWindows(Value firstPixel, Point point) {
     delinearize(advance(firstPixel, row, 1), target.pixelLoops, point);
     return copyWindow(row, point, inner);
   });
+}
+
+/// A tensor of one axis for each row of a block.
+TileBuilder::Values ProductBuilder::getWindows(Value firstPixel, Point point) {
+  Values rows;
+  if (blocking.copiesWindows) {
+    Value windows = copyWindows(firstPixel, point);
+    for (int64_t row : llvm::seq(getTensorType(windows).getDimSize(0)))
+      rows.push_back(slice(windows, {index(row), index(0)}, blocking.depth));
+    return rows;
+  }
+  for (int64_t row : llvm::seq(blocking.rows)) {
+    delinearize(advance(firstPixel, index(row), 1), target.pixelLoops, point);
+    rows.push_back(slice(target.source, locate(0, point), blocking.depth));
+  }
+  return rows;
 }
 
 /// One tile of packed weights.
@@ -310,7 +325,7 @@ Value ProductBuilder::buildTile(Point point, int64_t channels, int64_t width,
   OpFoldResult firstChannel = point[target.channelLoop];
   int64_t pixels = target.count(target.pixelLoops);
 
-  auto buildBlock = [&](Value firstPixel, Value windows, Value block,
+  auto buildBlock = [&](Value firstPixel, ValueRange windows, Value block,
                         Value inner) {
     point[target.channelLoop] = advance(firstChannel, block, width);
     Value sums = multiply(windows, weights,
@@ -327,7 +342,7 @@ Value ProductBuilder::buildTile(Point point, int64_t channels, int64_t width,
         Value firstPixel =
             createOrFold<arith::MinUIOp>(advance(index(0), step, blocking.rows),
                                          index(pixels - blocking.rows));
-        Value windows = copyWindows(firstPixel, point);
+        Values windows = getWindows(firstPixel, point);
         return loop(channels / width, outer, [&](Value block, Value inner) {
           return buildBlock(firstPixel, windows, block, inner);
         });

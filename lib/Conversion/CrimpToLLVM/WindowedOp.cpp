@@ -28,6 +28,11 @@ bool WindowedOp::isProduct() const {
   return !getMap(0).isFunctionOfDim(channelLoop);
 }
 
+bool WindowedOp::walksChannels() const {
+  return getMap(0).getResults().back() ==
+         getAffineDimExpr(windowLoops.back(), op->getContext());
+}
+
 Value WindowedOp::getSums() const {
   return collapse ? collapse->getResult(0) : op->getResult(0);
 }

@@ -17,6 +17,8 @@ struct WindowedOp {
   /// Whether all the channels of a pixel read the same window, as those of a
   /// convolution do. Otherwise each reads its own channel of the input.
   bool isProduct() const;
+  /// Whether the window's last loop runs along the input's last axis.
+  bool walksChannels() const;
   mlir::OpOperand &getWeights() const { return op->getOpOperand(1); }
   /// That of the input or the weights; null if the op has none.
   mlir::Value getZeroPoint(unsigned operand) const {

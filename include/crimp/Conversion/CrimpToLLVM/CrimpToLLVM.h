@@ -5,6 +5,7 @@
 
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/CommandLine.h"
 
 namespace crimp {
 
