@@ -1,6 +1,6 @@
 //===- Compile.cpp - The report of a compilation --------------------------===//
 
-#include "Terminal.h"
+#include "Pieces.h"
 #include "crimp/Host/Json.h"
 #include "crimp/Report/Report.h"
 
@@ -57,13 +57,9 @@ json::Value crimp::toJSON(const CompileSummary &run) {
                                      {"codec", row.codec},
                                      {"plain_bytes", row.plainBytes},
                                      {"stream_bytes", row.storedBytes}});
-  json::Array outputs;
-  for (const FileSize &file : run.outputs)
-    outputs.push_back(
-        json::Object{{"path", toValidUtf8(file.path)}, {"size", file.bytes}});
   return json::Object{{"functions", std::move(functions)},
                       {"constants", std::move(constants)},
                       {"plain_bytes", countPlainBytes(run)},
                       {"weights_bytes", run.weightsBytes},
-                      {"outputs", std::move(outputs)}};
+                      {"outputs", convertFiles(run.outputs)}};
 }

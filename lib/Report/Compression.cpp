@@ -13,24 +13,19 @@ using namespace llvm;
 static void printCompressed(raw_ostream &os,
                             std::vector<const TensorRow *> rows,
                             int64_t sharedTableBytes, bool verbose) {
-  stable_sort(rows, [](const TensorRow *a, const TensorRow *b) {
-    return a->plainBytes > b->plainBytes;
-  });
-  size_t shown = verbose ? rows.size() : countShown(rows.size());
+  const Ranking ranking(std::move(rows), &TensorRow::plainBytes, verbose);
+  const NameShortener names = ranking.learnNames();
   size_t foldedChanges =
-      count_if(ArrayRef(rows).drop_front(shown),
+      count_if(ranking.getFolded(),
                [](const TensorRow *row) { return row->isApproximate; });
-  NameShortener names;
-  for (const TensorRow *row : rows)
-    names.learn(row->name);
 
   Table table("rllrr");
   table.addRow({"#", "Tensor", "Codec", "Before", "After"});
-  for (const TensorRow *row : ArrayRef(rows).take_front(shown))
+  for (const TensorRow *row : ranking.getShown())
     table.addRow({formatIndex(*row), formatName(*row, names, verbose ? 80 : 34),
                   formatCodec(*row), formatNumber(row->plainBytes),
                   formatNumber(row->storedBytes)});
-  if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
+  if (TensorTotal rest(ranking.getFolded()); rest.count)
     table.addRow({"", formatCount(rest.count, "more tensor"),
                   foldedChanges ? "~ in " + formatNumber(foldedChanges) : "",
                   formatNumber(rest.plain), formatNumber(rest.stored)});

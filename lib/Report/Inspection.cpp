@@ -23,23 +23,18 @@ static void printKinds(raw_ostream &os, const ModelSummary &model) {
 }
 
 static void printLargestTensors(raw_ostream &os, const ModelSummary &model) {
-  auto rows = to_vector(make_pointer_range(model.tensors));
-  stable_sort(rows, [](const TensorRow *a, const TensorRow *b) {
-    return a->storedBytes > b->storedBytes;
-  });
-  size_t shown = countShown(rows.size());
-  NameShortener names;
-  for (const TensorRow *row : rows)
-    names.learn(row->name);
+  auto rows = make_pointer_range(model.tensors);
+  const Ranking ranking({rows.begin(), rows.end()}, &TensorRow::storedBytes);
+  const NameShortener names = ranking.learnNames();
 
   Table table("rlllrr");
   table.addRow({"#", "Tensor", "Type", "Codec", "Plain", "Stored"});
-  for (const TensorRow *row : ArrayRef(rows).take_front(shown))
+  for (const TensorRow *row : ranking.getShown())
     table.addRow({formatIndex(*row), formatName(*row, names, 28),
                   abbreviate(row->type, 28), formatCodec(*row),
                   formatNumber(row->plainBytes),
                   formatNumber(row->storedBytes)});
-  if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
+  if (TensorTotal rest(ranking.getFolded()); rest.count)
     table.addRow({"", formatCount(rest.count, "more tensor"), "", "",
                   formatNumber(rest.plain), formatNumber(rest.stored)});
   os << '\n';
@@ -53,16 +48,13 @@ static void printDelegated(raw_ostream &os, const ModelSummary &model) {
       rows.push_back(&row);
   if (rows.empty())
     return;
-  stable_sort(rows, [](const TensorRow *a, const TensorRow *b) {
-    return a->plainBytes > b->plainBytes;
-  });
-  const size_t shown = countShown(rows.size());
+  const Ranking ranking(std::move(rows), &TensorRow::plainBytes);
   Table table("rlllr");
   table.addRow({"#", "Backend", "Operator", "Type", "Bytes"});
-  for (const TensorRow *row : ArrayRef(rows).take_front(shown))
+  for (const TensorRow *row : ranking.getShown())
     table.addRow({formatIndex(*row), row->backend, row->consumer,
                   abbreviate(row->type, 28), formatNumber(row->plainBytes)});
-  if (TensorTotal rest(ArrayRef(rows).drop_front(shown)); rest.count)
+  if (TensorTotal rest(ranking.getFolded()); rest.count)
     table.addRow({"", formatCount(rest.count, "more tensor"), "", "",
                   formatNumber(rest.plain)});
   os << '\n';

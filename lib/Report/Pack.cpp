@@ -1,7 +1,6 @@
 //===- Pack.cpp - The report of a repacking -------------------------------===//
 
-#include "Terminal.h"
-#include "crimp/Host/Json.h"
+#include "Pieces.h"
 #include "crimp/Report/Report.h"
 
 using namespace crimp;
@@ -26,14 +25,7 @@ void crimp::printPack(raw_ostream &os, const PackSummary &run) {
 }
 
 json::Value crimp::toJSON(const PackSummary &run) {
-  auto convert = [](ArrayRef<FileSize> files) {
-    json::Array array;
-    for (const FileSize &file : files)
-      array.push_back(
-          json::Object{{"path", toValidUtf8(file.path)}, {"size", file.bytes}});
-    return array;
-  };
-  return json::Object{{"inputs", convert(run.inputs)},
-                      {"outputs", convert(run.outputs)},
+  return json::Object{{"inputs", convertFiles(run.inputs)},
+                      {"outputs", convertFiles(run.outputs)},
                       {"verified", run.verified}};
 }

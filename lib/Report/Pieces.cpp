@@ -1,7 +1,8 @@
-//===- Pieces.cpp - What the text reports of models share -----------------===//
+//===- Pieces.cpp - What the reports of models share ----------------------===//
 
 #include "Pieces.h"
 
+#include "crimp/Host/Json.h"
 #include "crimp/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -42,6 +43,22 @@ TensorTotal::TensorTotal(ArrayRef<const TensorRow *> rows)
 /// Folding a single row would save nothing.
 size_t crimp::countShown(size_t rows) {
   return rows <= shortTableRows + 1 ? rows : shortTableRows;
+}
+
+Ranking::Ranking(std::vector<const TensorRow *> tensors,
+                 int64_t TensorRow::*size, bool showsAll)
+    : rows(std::move(tensors)),
+      shown(showsAll ? rows.size() : countShown(rows.size())) {
+  stable_sort(rows, [&](const TensorRow *a, const TensorRow *b) {
+    return a->*size > b->*size;
+  });
+}
+
+NameShortener Ranking::learnNames() const {
+  NameShortener names;
+  for (const TensorRow *row : rows)
+    names.learn(row->name);
+  return names;
 }
 
 void crimp::addComparison(Table &table, StringRef label, int64_t a, int64_t b) {
@@ -108,4 +125,12 @@ void crimp::printRuntimes(raw_ostream &os, const ModelSummary &model) {
     if (!runtime.obstacle.empty())
       printParagraph(os, "Does not load on " + runtime.title + ": " +
                              runtime.obstacle + ".");
+}
+
+json::Array crimp::convertFiles(ArrayRef<FileSize> files) {
+  json::Array array;
+  for (const FileSize &file : files)
+    array.push_back(
+        json::Object{{"path", toValidUtf8(file.path)}, {"size", file.bytes}});
+  return array;
 }

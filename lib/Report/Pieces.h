@@ -1,10 +1,11 @@
-//===- Pieces.h - What the text reports of models share ---------*- C++ -*-===//
+//===- Pieces.h - What the reports of models share --------------*- C++ -*-===//
 
 #ifndef CRIMP_LIB_REPORT_PIECES_H
 #define CRIMP_LIB_REPORT_PIECES_H
 
 #include "Terminal.h"
 #include "crimp/Report/Summary.h"
+#include "llvm/Support/JSON.h"
 
 namespace crimp {
 
@@ -20,6 +21,25 @@ struct TensorTotal {
   int64_t count, plain = 0, stored = 0;
 };
 
+/// Tensors from the largest down, of which a short table shows the first.
+class Ranking {
+public:
+  Ranking(std::vector<const TensorRow *> tensors, int64_t TensorRow::*size,
+          bool showsAll = false);
+
+  llvm::ArrayRef<const TensorRow *> getShown() const {
+    return llvm::ArrayRef(rows).take_front(shown);
+  }
+  llvm::ArrayRef<const TensorRow *> getFolded() const {
+    return llvm::ArrayRef(rows).drop_front(shown);
+  }
+  NameShortener learnNames() const;
+
+private:
+  std::vector<const TensorRow *> rows;
+  size_t shown;
+};
+
 /// How many of `rows` a short table shows. One more row sums up the rest.
 size_t countShown(size_t rows);
 
@@ -31,6 +51,8 @@ void addRunningCosts(Table &table, const ModelSummary &a,
 
 void printArenaNotes(llvm::raw_ostream &os, const ArenaSummary &arena);
 void printRuntimes(llvm::raw_ostream &os, const ModelSummary &model);
+
+llvm::json::Array convertFiles(llvm::ArrayRef<FileSize> files);
 
 } // namespace crimp
 
