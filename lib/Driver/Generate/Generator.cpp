@@ -6,6 +6,7 @@
 #include "Generate/Folder.h"
 #include "Generate/WeightsFile.h"
 #include "Lossy/LossySearch.h"
+#include "Model/Output.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -221,10 +222,5 @@ LogicalResult Generator::write(GenerationSummary &summary) {
         << "; " << summary.name << ".h declares them";
   if (approximation && failed(addApproximation(files, summary)))
     return failure();
-  llvm::Error error = options.html.empty()
-                          ? llvm::Error::success()
-                          : files.add(options.html, [&](raw_ostream &os) {
-                              printHtml(os, summary);
-                            });
-  return emitIfError(context, error ? std::move(error) : files.commit());
+  return commitWithPage(files, options.html, summary, context);
 }

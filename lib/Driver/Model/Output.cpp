@@ -6,7 +6,6 @@
 #include "crimp/Format/CArray/Internal/ArrayWriter.h"
 #include "crimp/Format/CArray/Internal/LibraryNames.h"
 #include "crimp/Host/Input.h"
-#include "crimp/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -178,16 +177,6 @@ LogicalResult crimp::addOutput(OutputFiles &files, StringRef path,
   Image image;
   image.appendReference(result.getBytes());
   return addOutput(files, {path, image, result.getModule(), &origin, summary});
-}
-
-LogicalResult crimp::commitWithPage(OutputFiles &files, StringRef page,
-                                    const CompressionSummary &summary,
-                                    MLIRContext &context) {
-  llvm::Error error =
-      page.empty()
-          ? llvm::Error::success()
-          : files.add(page, [&](raw_ostream &os) { printHtml(os, summary); });
-  return emitIfError(context, error ? std::move(error) : files.commit());
 }
 
 std::string crimp::getArraySymbol(const Model &origin, StringRef path) {

@@ -4,7 +4,8 @@
 #define CRIMP_LIB_DRIVER_MODEL_OUTPUT_H
 
 #include "Model/Model.h"
-#include "crimp/Report/Summary.h"
+#include "crimp/Layout/OutputFiles.h"
+#include "crimp/Report/Report.h"
 
 namespace crimp {
 
@@ -30,9 +31,17 @@ mlir::LogicalResult addOutput(OutputFiles &files, llvm::StringRef path,
                               const ModelSummary *summary = nullptr);
 
 /// Adds the report's page, unless `page` is empty, and commits all files.
+template <typename Summary>
 mlir::LogicalResult commitWithPage(OutputFiles &files, llvm::StringRef page,
-                                   const CompressionSummary &summary,
-                                   mlir::MLIRContext &context);
+                                   const Summary &summary,
+                                   mlir::MLIRContext &context) {
+  llvm::Error error = page.empty()
+                          ? llvm::Error::success()
+                          : files.add(page, [&](llvm::raw_ostream &os) {
+                              printHtml(os, summary);
+                            });
+  return emitIfError(context, error ? std::move(error) : files.commit());
+}
 
 /// The name of the array that is written to `path` in place of `origin`.
 std::string getArraySymbol(const Model &origin, llvm::StringRef path);
