@@ -6,6 +6,7 @@ add_crimp_library(CrimpDriver
   Commands/Decompress.cpp
   Commands/Inspect.cpp
   Commands/Pack.cpp
+  Commands/PackedFiles.cpp
   Commands/Verify.cpp
   DiagnosticPrinter.cpp
   Kinds/DataKind.cpp

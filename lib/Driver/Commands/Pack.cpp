@@ -1,8 +1,8 @@
-//===- Pack.cpp - Deduplicate, prune, align and move data -----------------===//
+//===- Pack.cpp - Decide what each packed file holds ----------------------===//
 
 #include "Commands/DataInputs.h"
+#include "Commands/PackedFiles.h"
 #include "Kinds/ModelKind.h"
-#include "Model/Output.h"
 #include "crimp/Format/CArray/CArray.h"
 #include "crimp/Format/Tvm/TvmFile.h"
 #include "crimp/Format/Weights/Convert.h"
@@ -11,7 +11,6 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
-#include <deque>
 #include <numeric>
 
 using namespace mlir;
@@ -19,18 +18,6 @@ using namespace crimp;
 namespace path = llvm::sys::path;
 
 namespace {
-struct Output {
-  std::string path;
-  const Format *format;
-  OwningOpRef<ModuleOp> module;
-  /// The program or model that it must equal, and the keys that that saw.
-  const Model *source = nullptr;
-  et::KeyMap keys;
-  Image image;
-  /// What it must hold, if it has no `source`.
-  DataFile data = {};
-};
-
 class Packer {
 public:
   Packer(MLIRContext &context, const PackOptions &options)
@@ -38,18 +25,17 @@ public:
 
   LogicalResult read();
   LogicalResult link();
-  LogicalResult layOut();
   FailureOr<PackSummary> write();
 
 private:
   InFlightDiagnostic refuse() { return emitError(UnknownLoc::get(&context)); }
-  Output &addProgram(const Model &program, StringRef outputPath) {
-    return outputs.emplace_back(Output{outputPath.str(),
-                                       &program.getFormat(),
-                                       program.getModule().clone(),
-                                       &program,
-                                       {},
-                                       {}});
+  PackedFile &addProgram(const Model &program, StringRef outputPath) {
+    return outputs.emplace_back(PackedFile{outputPath.str(),
+                                           &program.getFormat(),
+                                           program.getModule().clone(),
+                                           &program,
+                                           {},
+                                           {}});
   }
   LogicalResult addData(const DataFile &data, StringRef outputPath);
   LogicalResult foldProgram();
@@ -58,9 +44,6 @@ private:
   FailureOr<DataFile> keepOldKeys(et::SharedData &shared, StringRef path);
   void reportKeptKeys(const DataFile &old);
   LogicalResult shareData();
-  LogicalResult verify(const OutputFiles &written);
-  LogicalResult verifyData(const Output &output, const Model &result,
-                           DataFile &data);
 
   MLIRContext &context;
   const PackOptions &options;
@@ -69,8 +52,7 @@ private:
   std::optional<Model> replaced;
   SmallVector<const Model *> programs;
   std::vector<DataInput> dataInputs;
-  std::deque<Output> outputs;
-  PackSummary summary;
+  std::deque<PackedFile> outputs;
 };
 } // namespace
 
@@ -145,7 +127,7 @@ LogicalResult Packer::foldProgram() {
                     << (getTraits(*format).isData()
                             ? "; move its data out with --external-data"
                             : "");
-  Output &output = addProgram(program, options.output);
+  PackedFile &output = addProgram(program, options.output);
   if (dataInputs.empty())
     return success();
   FailureOr<et::KeyMap> keys =
@@ -213,7 +195,7 @@ FailureOr<DataFile> Packer::keepOldKeys(et::SharedData &shared,
 
 void Packer::reportKeptKeys(const DataFile &old) {
   llvm::StringSet<> wanted;
-  for (const Output &output : outputs) {
+  for (const PackedFile &output : outputs) {
     for (const auto &key : et::getExternalKeys(*output.module))
       wanted.insert(key.first());
     for (const DataEntry &entry :
@@ -253,7 +235,7 @@ LogicalResult Packer::shareData() {
   et::SharedData shared;
   DenseSet<const DataEntry *> usedByTensors;
   for (const Model *program : programs) {
-    Output &output = addProgram(
+    PackedFile &output = addProgram(
         *program,
         isFile ? options.output : inFolder(path::filename(program->getPath())));
     FailureOr<et::KeyMap> keys =
@@ -291,7 +273,7 @@ LogicalResult Packer::shareData() {
     old = keepOldKeys(shared, dataPath);
   if (failed(old))
     return failure();
-  for (Output &output : outputs)
+  for (PackedFile &output : outputs)
     if (failed(
             emitIn(*output.source, shared.take(*output.module, output.keys))))
       return failure();
@@ -324,105 +306,24 @@ LogicalResult Packer::link() {
   return programs.empty() ? mergeData() : foldProgram();
 }
 
-LogicalResult Packer::layOut() {
-  llvm::StringSet<> paths;
-  for (Output &output : outputs) {
-    if (!paths.insert(getCanonicalPath(output.path)).second)
-      return refuse() << output.path << ": two outputs would have this name";
-    const ModelKind &kind =
-        output.source ? output.source->getKind() : getDataKind();
-    if (failed(runPipeline(*output.module, [&](OpPassManager &pm) {
-          kind.buildPacking(pm, options.layout);
-        })))
-      return failure();
-    FailureOr<Image> image = output.format->exportFile(*output.module);
-    if (failed(image))
-      return failure();
-    output.image = std::move(*image);
-  }
-  return success();
-}
-
-/// Sets `data` to what `result` holds.
-LogicalResult Packer::verifyData(const Output &output, const Model &result,
-                                 DataFile &data) {
-  FailureOr<DataFile> found =
-      result.getKind().getData(result.getModule(), /*withLists=*/false);
-  if (failed(found))
-    return failure();
-  data = std::move(*found);
-  if (llvm::Error error = checkSameValues(output.data, data, &context))
-    return refuse() << kResultDiffers << ": " << toString(std::move(error));
-  return success();
-}
-
-LogicalResult Packer::verify(const OutputFiles &written) {
-  summary.verified = true;
-  // The data file comes last, and the programs need its keys.
-  std::deque<Model> results;
-  DataFile data;
-  et::KeyMap keys;
-  for (Output &output : llvm::reverse(outputs)) {
-    StringRef temporary = written.findTemporary(output.path);
-    FailureOr<Model> result =
-        temporary.empty() ? Model::reread(context, output.image, output.path)
-                          : Model::readBack(context, temporary, output.path);
-    if (failed(result))
-      return failure();
-    const Model &model = results.emplace_back(std::move(*result));
-    if (output.source) {
-      if (failed(output.source->verifyAgainst(model, kResultDiffers,
-                                              output.keys, keys)))
-        return failure();
-      continue;
-    }
-    if (failed(verifyData(output, model, data)))
-      return failure();
-    keys = mapKeys(data);
-  }
-  return success();
-}
-
 FailureOr<PackSummary> Packer::write() {
+  const Model *onlyData =
+      files.size() == 1 && programs.empty() ? &files.front() : nullptr;
+  if (failed(writePacked(context, options, outputs, onlyData)))
+    return failure();
+  PackSummary summary;
   for (const Model &file : files)
     summary.inputs.push_back({file.getPath().str(), file.size()});
-
-  // A plain file is checked as it was written, which takes no copy. A stream
-  // cannot be taken back, so it is checked first.
-  const bool checksFiles = llvm::all_of(outputs, [](const Output &output) {
-    return !isStandardOutput(output.path) && !CArray::forOutput(output.path) &&
-           (!llvm::sys::fs::exists(output.path) ||
-            llvm::sys::fs::is_regular_file(output.path));
-  });
-  OutputFiles pending;
-  if (!checksFiles && failed(verify(pending)))
-    return failure();
-  if (!options.externalData.empty())
-    pending.addFolder(path::parent_path(outputs.front().path));
-  for (const Output &output : outputs) {
+  for (const PackedFile &output : outputs)
     summary.outputs.push_back({output.path, int64_t(output.image.size())});
-    auto progress = [&](uint64_t written) {
-      if (options.progress)
-        options.progress(output.path, written, output.image.size());
-    };
-    const Model *origin = output.source;
-    if (!origin && files.size() == 1 && programs.empty())
-      origin = &files.front();
-    if (failed(addOutput(pending,
-                         {output.path, output.image, *output.module, origin},
-                         progress)))
-      return failure();
-  }
-  if ((checksFiles && failed(verify(pending))) ||
-      failed(emitIfError(context, pending.commit())))
-    return failure();
+  summary.verified = true;
   return summary;
 }
 
 FailureOr<PackSummary> crimp::pack(MLIRContext &context,
                                    const PackOptions &options) {
   Packer packer(context, options);
-  if (failed(packer.read()) || failed(packer.link()) || failed(packer.layOut()))
+  if (failed(packer.read()) || failed(packer.link()))
     return failure();
   return packer.write();
 }
