@@ -16,6 +16,7 @@ add_crimp_library(CrimpTFLiteDialect
   TflmCores.cpp
   TflmModel.cpp
   TflmPlatform.cpp
+  TflmSiteCosts.cpp
   TflmTimeline.cpp
   LINK CrimpDialect CrimpLayout
 )
