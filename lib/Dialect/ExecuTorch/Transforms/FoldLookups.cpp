@@ -63,6 +63,36 @@ private:
 };
 } // namespace
 
+bool et::hasDelegateScratchBeyond(func::FuncOp method, int64_t address) {
+  for (InstructionOp op : method.getOps<InstructionOp>())
+    for (Fields scratch : Fields(op.getFields()).getTables("scratch"))
+      if (getScratchRange(scratch.getTable("allocation"),
+                          scratch.getInt("size"))
+              .value_or(Range())
+              .end > address)
+        return true;
+  return false;
+}
+
+void et::shrinkMethod(func::FuncOp method, ArrayRef<Attribute> values,
+                      int64_t scratchBytes) {
+  MLIRContext *context = method.getContext();
+  Fields fields = getFields(method);
+  SmallVector<int64_t> arenas(
+      fields.getVector<int64_t>("non_const_buffer_sizes"));
+  arenas[kScratchArena] = scratchBytes;
+  int64_t called = 0;
+  for (InstructionOp op : method.getOps<InstructionOp>())
+    if (op.getCallee())
+      called = std::max(called, Fields(op.getFields()).getInt("op_index") + 1);
+  auto operators =
+      ArrayAttr::get(context, fields.getTables("operators").take_front(called));
+  setFields(method,
+            fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
+                .set("values", ArrayAttr::get(context, values))
+                .set("operators", operators));
+}
+
 std::optional<Lookup> MethodFolder::matchPair(InstructionOp widen) const {
   auto lookUp = dyn_cast<InstructionOp>(widen->getNextNode());
   if (!lookUp || widen.getCallee() != kWiden || lookUp.getCallee() != kLookUp ||
@@ -173,14 +203,8 @@ bool MethodFolder::match() {
                arenas[kScratchArena];
       }))
     return false;
-  // A delegate's own scratch space is planned too, but is not a value.
-  for (InstructionOp op : method.getOps<InstructionOp>())
-    for (Fields scratch : Fields(op.getFields()).getTables("scratch"))
-      if (getScratchRange(scratch.getTable("allocation"),
-                          scratch.getInt("size"))
-              .value_or(Range())
-              .end > scratchStart)
-        return false;
+  if (hasDelegateScratchBeyond(method, scratchStart))
+    return false;
   for (StringRef side : {"inputs", "outputs"})
     for (int32_t slot : expandLists(fields.getVector<int32_t>(side)))
       if (getRange(slot).value_or(Range()).end > scratchStart)
@@ -283,16 +307,11 @@ void MethodFolder::dropUnusedTail() {
       values[slot] = makeValue(context, "Null", {});
   while (dropped.contains(int32_t(values.size()) - 1))
     values.pop_back();
-  SmallVector<int64_t> arenas(
-      fields.getVector<int64_t>("non_const_buffer_sizes"));
-  arenas[kScratchArena] = scratchStart;
+  int64_t scratchEnd = scratchStart;
   for (size_t slot = 0; slot < values.size(); ++slot)
-    arenas[kScratchArena] = std::max(
-        arenas[kScratchArena], getRange(int32_t(slot)).value_or(Range()).end);
-  setFields(method,
-            fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
-                .set("values", ArrayAttr::get(context, values))
-                .set("operators", trimOperators(method)));
+    scratchEnd =
+        std::max(scratchEnd, getRange(int32_t(slot)).value_or(Range()).end);
+  shrinkMethod(method, values, scratchEnd);
 }
 
 llvm::Error et::spendOnLookups(ModuleOp module, Allowance &allowance) {

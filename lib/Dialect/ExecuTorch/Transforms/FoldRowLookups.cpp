@@ -171,15 +171,11 @@ bool RowFolder::isSound() {
       named.push_back(getArgs(lookup.ops.back()).back());
     }
   }
-  for (InstructionOp op : method.getOps<InstructionOp>()) {
+  if (hasDelegateScratchBeyond(method, scratchStart))
+    return false;
+  for (InstructionOp op : method.getOps<InstructionOp>())
     if (!members.contains(op))
       llvm::append_range(named, getNamedValues(op.getKind(), op.getFields()));
-    for (Fields own : Fields(op.getFields()).getTables("scratch"))
-      if (getScratchRange(own.getTable("allocation"), own.getInt("size"))
-              .value_or(Range())
-              .end > scratchStart)
-        return false;
-  }
   for (ConstantOp constant : method.getOps<ConstantOp>())
     for (Operation *user : constant->getUsers())
       if (!members.contains(user))
@@ -237,14 +233,7 @@ void RowFolder::dropTail() {
        llvm::make_early_inc_range(method.getOps<ConstantOp>()))
     if (getSlot(constant) >= firstAdded && constant.use_empty())
       constant.erase();
-  SmallVector<int64_t> arenas(
-      fields.getVector<int64_t>("non_const_buffer_sizes"));
-  arenas[kScratchArena] = scratchStart;
-  setFields(
-      method,
-      fields.setVector<int64_t>(context, "non_const_buffer_sizes", arenas)
-          .set("values", ArrayAttr::get(context, values.take_front(firstAdded)))
-          .set("operators", trimOperators(method)));
+  shrinkMethod(method, values.take_front(firstAdded), scratchStart);
 }
 
 void et::foldRowLookups(ModuleOp module, BufferTable &buffers) {

@@ -38,16 +38,14 @@ inline std::optional<Range> getTensorRange(mlir::MLIRContext *context,
                          type ? getByteSize(type).value_or(1) : 1);
 }
 
-/// The method's list of operators, up to the last one that is called.
-inline mlir::ArrayAttr trimOperators(mlir::func::FuncOp method) {
-  int64_t count = 0;
-  for (InstructionOp op : method.getOps<InstructionOp>())
-    if (op.getCallee())
-      count = std::max(count, Fields(op.getFields()).getInt("op_index") + 1);
-  return mlir::ArrayAttr::get(
-      method.getContext(),
-      getFields(method).getTables("operators").take_front(count));
-}
+/// Whether a delegate's own scratch space, which is planned but is not a value,
+/// reaches beyond `address`.
+bool hasDelegateScratchBeyond(mlir::func::FuncOp method, int64_t address);
+
+/// Gives the method `values` and a scratch arena of `scratchBytes`, and drops
+/// the operators after the last one that is called.
+void shrinkMethod(mlir::func::FuncOp method,
+                  llvm::ArrayRef<mlir::Attribute> values, int64_t scratchBytes);
 
 /// Adds the constant whose row `v` has the values that the byte `v` stands for.
 mlir::Value addByteTable(const DecodedTensor &tensor, MethodEditor &editor,
