@@ -20,11 +20,6 @@ static Encoded encodeExactly(const Sample &sample) {
   return encoded;
 }
 
-static std::string getError(const Encoded &encoded, const Sample &sample) {
-  return toString(
-      decode(encoded.stream, encoded.ancillary, sample.layout).takeError());
-}
-
 /// The example of docs/formats.md.
 static Sample makeExample() {
   std::vector<int64_t> values(32, -9);
@@ -126,12 +121,7 @@ TEST(FixedWidth, TakesOnlyRowsOfBytes) {
 TEST(FixedWidth, EveryTruncationIsRefused) {
   Random random(33);
   Sample sample = makeRows(random, 4, 70);
-  const auto [stream, tables] = encodeExactly(sample);
-  // Copies, so that a sanitizer sees any read past the new end.
-  for (auto end = stream.begin(); end != stream.end(); ++end)
-    EXPECT_NE(getError({{stream.begin(), end}, tables}, sample), "");
-  for (auto end = tables.begin(); end != tables.end(); ++end)
-    EXPECT_NE(getError({stream, {tables.begin(), end}}, sample), "");
+  expectNoPrefixDecodes(sample, encodeExactly(sample));
 }
 
 TEST(FixedWidth, DamagedRecordsAreRefused) {

@@ -42,11 +42,6 @@ static ByteVector floatAncillary(uint8_t kinds, uint8_t elementSize,
   return bytes;
 }
 
-static std::string getError(const Encoded &encoded, const Sample &sample) {
-  return toString(
-      decode(encoded.stream, encoded.ancillary, sample.layout).takeError());
-}
-
 TEST(Float, TheExampleInTheManualDecodes) {
   Sample sample(
       {0x3f80, 0xbfc0, 0x3f00, 0x3f80, 0x4000, 0x3fa0, 0xbf00, 0x3f80, 0xbf80},
@@ -155,11 +150,7 @@ TEST(Float, BadHeadersAndCodesAreRefused) {
 
 TEST(Float, EveryTruncationIsRefused) {
   Sample sample = makeWeights(300, 4, 19);
-  const auto [stream, tables] = encodeExactly(sample);
-  for (auto end = stream.begin(); end != stream.end(); ++end)
-    EXPECT_NE(getError({{stream.begin(), end}, tables}, sample), "");
-  for (auto end = tables.begin(); end != tables.end(); ++end)
-    EXPECT_NE(getError({stream, {tables.begin(), end}}, sample), "");
+  expectNoPrefixDecodes(sample, encodeExactly(sample));
 }
 
 // Buffers have their exact sizes, so that a sanitizer sees any overrun.

@@ -95,6 +95,11 @@ inline ByteVector ancillary(uint8_t codec, uint8_t parameters, uint8_t stride,
   return bytes;
 }
 
+inline std::string getError(const Encoded &encoded, const Sample &sample) {
+  return toString(
+      decode(encoded.stream, encoded.ancillary, sample.layout).takeError());
+}
+
 /// Checks that `encoded` has the predicted size and decodes to `sample`, and
 /// that no shorter stream would.
 inline void expectExact(const Sample &sample, const Encoded &encoded,
@@ -107,8 +112,18 @@ inline void expectExact(const Sample &sample, const Encoded &encoded,
   EXPECT_TRUE(*decoded == sample.bytes);
 
   ByteVector cut(encoded.stream.begin(), encoded.stream.end() - 1);
-  EXPECT_EQ(toString(decode(cut, encoded.ancillary, sample.layout).takeError()),
+  EXPECT_EQ(getError({cut, encoded.ancillary}, sample),
             "the stream ends too early");
+}
+
+inline void expectNoPrefixDecodes(const Sample &sample,
+                                  const Encoded &encoded) {
+  const auto &[stream, tables] = encoded;
+  // Copies, so that a sanitizer sees any read past the new end.
+  for (auto end = stream.begin(); end != stream.end(); ++end)
+    EXPECT_NE(getError({{stream.begin(), end}, tables}, sample), "");
+  for (auto end = tables.begin(); end != tables.end(); ++end)
+    EXPECT_NE(getError({stream, {tables.begin(), end}}, sample), "");
 }
 
 } // namespace crimp::test
