@@ -41,7 +41,7 @@ TensorTotal::TensorTotal(ArrayRef<const TensorRow *> rows)
 }
 
 /// Folding a single row would save nothing.
-size_t crimp::countShown(size_t rows) {
+static size_t countShown(size_t rows) {
   return rows <= shortTableRows + 1 ? rows : shortTableRows;
 }
 

@@ -21,7 +21,8 @@ struct TensorTotal {
   int64_t count, plain = 0, stored = 0;
 };
 
-/// Tensors from the largest down, of which a short table shows the first.
+/// Tensors from the largest down, of which a short table shows the first. One
+/// more row sums up the rest.
 class Ranking {
 public:
   Ranking(std::vector<const TensorRow *> tensors, int64_t TensorRow::*size,
@@ -39,9 +40,6 @@ private:
   std::vector<const TensorRow *> rows;
   size_t shown;
 };
-
-/// How many of `rows` a short table shows. One more row sums up the rest.
-size_t countShown(size_t rows);
 
 /// Adds a row of both figures, their difference and its share.
 void addComparison(Table &table, llvm::StringRef label, int64_t a, int64_t b);
