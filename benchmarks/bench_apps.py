@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from ai_edge_litert.interpreter import Interpreter
 from app_models import export_minilm, export_resnet
-from bench_common import print_header, print_row, run
+from bench_common import print_header, print_row, run, take_turns
 from executorch.extension.pybindings.portable_lib import _unsafe_reset_threadpool
 from executorch.runtime import Runtime
 from zipnn import ZipNN
@@ -26,12 +26,13 @@ Runner = Callable[[int], Any]
 
 def time_in_turns(*jobs: Callable[[], Any], rounds: int) -> list[float]:
     """The least time of each, in seconds."""
-    times = np.zeros((rounds, len(jobs)))
-    for turn, job in np.ndindex(times.shape):
+
+    def measure(job: Callable[[], Any]) -> float:
         start = time.perf_counter()
-        jobs[job]()
-        times[turn, job] = time.perf_counter() - start
-    return [float(least) for least in times.min(axis=0)]
+        job()
+        return time.perf_counter() - start
+
+    return take_turns(measure, jobs, rounds, min)
 
 
 def load(path: Path, samples: list[Any]) -> Runner:

@@ -5,15 +5,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Command = Sequence[str | Path]
 Weights = NDArray[np.int8]
 
@@ -45,10 +46,20 @@ def cpu_seconds(command: Command) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def take_turns(
+    measure: Callable[[T], float],
+    jobs: Sequence[T],
+    rounds: int,
+    summarize: Callable[[Sequence[float]], float],
+) -> list[float]:
+    """One figure for each job. In turns, a busy spell slows all of them alike."""
+    times = [[measure(job) for job in jobs] for _ in range(rounds)]
+    return [summarize(column) for column in zip(*times, strict=True)]
+
+
 def race(commands: Sequence[Command], rounds: int) -> list[float]:
-    """The median CPU time of each command. They take turns."""
-    times = [[cpu_seconds(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    """The median CPU time of each command."""
+    return take_turns(cpu_seconds, commands, rounds, statistics.median)
 
 
 def print_row(*cells: object) -> None:

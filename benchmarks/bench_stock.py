@@ -23,6 +23,7 @@ from bench_common import (
     print_row,
     run,
     save,
+    take_turns,
 )
 from tflite_micro import runtime
 
@@ -70,8 +71,7 @@ def time_inferences(models: Sequence[bytes]) -> list[float]:
         return seconds / count
 
     loaded = [runtime.Interpreter.from_bytes(m, arena_size=32 << 20) for m in models]
-    times = [[sample(interpreter) for interpreter in loaded] for _ in range(ROUNDS)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    return take_turns(sample, loaded, ROUNDS, statistics.median)
 
 
 def sample_weights(path: Path) -> Weights | None:

@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
-from bench_common import print_header, print_row
+from bench_common import print_header, print_row, take_turns
 from boards import Interface, run
 from tflite_micro import runtime
 
@@ -56,8 +56,7 @@ def time_once(runner: Runner) -> float:
 
 def time_fastest(runners: Sequence[Runner], rounds: int) -> list[float]:
     """The least seconds of each. They take turns."""
-    times = [list(map(time_once, runners)) for _ in range(rounds)]
-    return list(map(min, zip(*times, strict=True)))
+    return take_turns(time_once, runners, rounds, min)
 
 
 def open_litert(model: Path) -> Interpreter:

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from bench_common import print_row
 from tflite_micro import compression, runtime
 from tflite_micro.tensorflow.lite.micro.compression import (
     constant_inputs,
@@ -249,7 +250,7 @@ def main() -> None:
         sys.exit(f"{folder}: no .tflite files")
     rows = [measure(crimp, path, flags) for path in paths]
     for cells in format_table(rows):
-        print("|", " | ".join(cells), "|")
+        print_row(*cells)
 
     if any(row.arena is None for row in rows):
         print("\nModels with no arena do not run on TFLM, so no outputs were compared.")
