@@ -16,6 +16,20 @@ def numbers(text):
     return {int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", text)}
 
 
+def snapshot(folder):
+    """Every name below the folder, with the bytes of each file."""
+    paths = sorted(folder.rglob("*"))
+    return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in paths}
+
+
+def assert_parts_add_up(summary, size):
+    """Both of the ways in which `inspect` divides a file cover all of it."""
+    assert summary["size"] == size
+    assert min(summary["sections"].values()) >= 0
+    assert sum(summary["sections"].values()) == size
+    assert sum(part["bytes"] for part in summary["parts"]) == size
+
+
 class ToolRunner:
     """Runs the tools in one folder, where new files end in `suffix` by default."""
 

@@ -4,15 +4,13 @@ import pytest
 from support import pte, variants
 from support.paths import each_corpus_file
 from support.programs import RUNNABLE
-from tool_runner import numbers
+from tool_runner import assert_parts_add_up, numbers
 
 
 def assert_accounts_for(crimp, path):
     summary, size = crimp.json("inspect", path), path.stat().st_size
-    assert (summary["size"], summary["format"]) == (size, path.suffix[1:])
-    assert min(summary["sections"].values()) >= 0
-    assert sum(summary["sections"].values()) == size
-    assert sum(part["bytes"] for part in summary["parts"]) == size
+    assert summary["format"] == path.suffix[1:]
+    assert_parts_add_up(summary, size)
     assert size in numbers(crimp.run("inspect", path).stdout)
     return summary
 

@@ -15,6 +15,8 @@ from executorch.extension.flat_tensor.serialize.serialize import (
     _serialize_to_flatbuffer,
 )
 
+from .framing import frame, segment_base
+
 HEADER = struct.Struct("<4sIQQQQ")
 PADDED_HEADER = 48
 
@@ -67,13 +69,11 @@ def disassemble(path):
 def assemble(tables, segments):
     """Writes tables as they are, so that they can be wrong."""
     body = bytes(_serialize_to_flatbuffer(tables))
-    base = -(-(len(body) + PADDED_HEADER) // 128) * 128
+    base = segment_base(len(body) + PADDED_HEADER)
     fields = HEADER.pack(
         b"FH01", HEADER.size, PADDED_HEADER, len(body), base, len(segments)
     )
-    root = struct.pack("<I", struct.unpack_from("<I", body)[0] + PADDED_HEADER)
-    head = root + body[4:8] + fields.ljust(PADDED_HEADER, b"\0") + body[8:]
-    return head.ljust(base, b"\0") + segments
+    return frame(body, fields.ljust(PADDED_HEADER, b"\0"), segments)
 
 
 def key_offsets(path):

@@ -16,6 +16,8 @@ from executorch.exir._serialize._program import (
 )
 from executorch.exir.tensor import get_scalar_type
 
+from .framing import frame, segment_base
+
 
 def digest(data):
     """Stands in for a payload, which keeps a failed comparison readable."""
@@ -52,11 +54,9 @@ def assemble(program, segments=b"", header_length=32):
         return body
     padded = -(-header_length // 16) * 16
     size = len(body) + padded
-    base = -(-size // 128) * 128
+    base = segment_base(size)
     fields = struct.pack("<4sIQQQ", b"eh00", header_length, size, base, len(segments))
-    root = struct.pack("<I", struct.unpack_from("<I", body)[0] + padded)
-    head = root + body[4:8] + fields[:header_length].ljust(padded, b"\0") + body[8:]
-    return head.ljust(base, b"\0") + segments
+    return frame(body, fields[:header_length].ljust(padded, b"\0"), segments)
 
 
 def segment_bytes(path):

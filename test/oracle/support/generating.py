@@ -4,6 +4,7 @@ import re
 import subprocess
 
 from boards import WARNINGS
+from tool_runner import snapshot as snapshot
 
 from . import networks
 from .compiled import check_output
@@ -20,12 +21,6 @@ def generate(crimp, model, *flags, folder="c"):
     """Returns the folder and the report."""
     report = crimp.json("generate", crimp.file(model), "-o", folder, *flags)
     return crimp.folder / folder, report
-
-
-def snapshot(folder):
-    """Every name below the folder, with the bytes of each file."""
-    paths = sorted(folder.rglob("*"))
-    return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in paths}
 
 
 def refusal(crimp, model, *flags, status=1, folder="c"):

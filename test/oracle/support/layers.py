@@ -123,3 +123,14 @@ def add(g, a, b):
 def operands(g, operator=-1):
     """The inputs of one of the graph's operators."""
     return g.record.operators[operator].inputs
+
+
+def handle(g, name):
+    """The resource variable called `name`."""
+    options = table("VarHandleOptions", container="", sharedName=name)
+    return g.op("VAR_HANDLE", [], g.tensor([], "resource"), options)
+
+
+def lstm_operands(x, weights, biases, states):
+    """Leaves out the peepholes, the projection and the normalization."""
+    return [x, *weights, *[-1] * 3, *biases, -1, -1, *states, *[-1] * 4]

@@ -123,19 +123,16 @@ def loop():
 
 def accumulator():
     """Keeps a resource variable, which CALL_ONCE fills, across invocations."""
-
-    def handle(g):
-        options = table("VarHandleOptions", container="", sharedName="total")
-        return g.op("VAR_HANDLE", [], g.tensor([], "resource"), options)
-
     model = Model()
     init = model.graph("init")
-    init.op("ASSIGN_VARIABLE", [handle(init), offsets(init, "initial")], [])
+    init.op(
+        "ASSIGN_VARIABLE", [layers.handle(init, "total"), offsets(init, "initial")], []
+    )
 
     g = model.main
     x = g.input(STATE_SHAPE)
     g.op("CALL_ONCE", [], [], table("CallOnceOptions", initSubgraphIndex=init.index))
-    variable = handle(g)
+    variable = layers.handle(g, "total")
     total = g.op("READ_VARIABLE", [variable], g.tensor(STATE_SHAPE))
     total = layers.add(g, layers.add(g, total, x), offsets(g, "step"))
     g.op("ASSIGN_VARIABLE", [variable, total], [])

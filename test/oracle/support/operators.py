@@ -87,10 +87,9 @@ def lstm(g, numerics):
     cell = g.tensor([1, units], *cell_type)
     g[hidden].isVariable = g[cell].isVariable = True
     weights, biases = zip(*gates, strict=True)
-    inputs = [x, *weights, *recurrent, *[-1] * 3, *biases, -1, -1, hidden, cell]
     result = g.op(
         "UNIDIRECTIONAL_SEQUENCE_LSTM",
-        inputs + [-1] * 4,
+        layers.lstm_operands(x, [*weights, *recurrent], biases, [hidden, cell]),
         activation(g, [1, 3, units], numerics),
         table("UnidirectionalSequenceLSTMOptions", fusedActivationFunction=4),
     )

@@ -1,5 +1,7 @@
 """Checks that hold for every report."""
 
+from tool_runner import assert_parts_add_up
+
 SECTIONS = {
     "weights",
     "tables",
@@ -12,11 +14,8 @@ SECTIONS = {
 
 
 def assert_accounts_for(summary, data):
-    assert summary["size"] == len(data)
     assert summary["sections"].keys() == SECTIONS
-    assert min(summary["sections"].values()) >= 0
-    assert sum(summary["sections"].values()) == len(data)
-    assert sum(part["bytes"] for part in summary["parts"]) == len(data)
+    assert_parts_add_up(summary, len(data))
 
 
 def loads(summary):

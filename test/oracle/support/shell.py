@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import numpy as np
+from tool_runner import snapshot
 
 from .paths import BIN, ROOT
 
@@ -56,6 +57,4 @@ class Shell:
         return out, err
 
     def snapshot(self):
-        """Every name in the folder, with the bytes of each file."""
-        paths = self.folder.rglob("*")
-        return {path: path.is_file() and path.read_bytes() for path in paths}
+        return snapshot(self.folder)

@@ -4,6 +4,7 @@ import numpy as np
 
 from . import layers
 from .builder import Model, quant, table
+from .layers import handle, lstm_operands
 
 
 def _weights(g, shape, scale, dtype="int8"):
@@ -39,7 +40,7 @@ def lstm(g):
         timeMajor=is_time_major,
         cellClip=g.rng.choice([0, 0.6, 10]),
     )
-    inputs = [x, *weights, *[-1] * 3, *biases, -1, -1, hidden, cell, *[-1] * 4]
+    inputs = lstm_operands(x, weights, biases, [hidden, cell])
     result = g.tensor([*outer, units], *kind)
     g.output(g.op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, result, options))
 
@@ -58,11 +59,6 @@ def svdf(g):
     result = g.tensor([batches, units], *_bytes(g, 0.06))
     options = table("SVDFOptions", rank=rank, fusedActivationFunction=1)
     g.output(g.op("SVDF", [x, features, times, bias, memory], result, options))
-
-
-def handle(g, name):
-    options = table("VarHandleOptions", container="", sharedName=name)
-    return g.op("VAR_HANDLE", [], g.tensor([], "resource"), options)
 
 
 def streaming(g):

@@ -6,6 +6,7 @@ Each operator has inputs of its own, and its result is an output that bears its 
 import numpy as np
 
 from .builder import Model, quant, table
+from .layers import lstm_operands
 
 FLOAT, INT16, INT8, INT32, BOOL = "float32", "int16", "int8", "int32", "bool"
 SAME, VALID = 0, 1
@@ -392,7 +393,7 @@ def lstm(t):
         timeMajor=is_time_major,
         cellClip=t.pick(0, 0.6),
     )
-    inputs = [x, *weights, *[-1] * 3, *biases, -1, -1, *states, *[-1] * 4]
+    inputs = lstm_operands(x, weights, biases, states)
     name = "UNIDIRECTIONAL_SEQUENCE_LSTM"
     t.show(name, inputs, [*outer, units], options, sigmoid(t))
 
