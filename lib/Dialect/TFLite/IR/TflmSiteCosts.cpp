@@ -2,6 +2,7 @@
 
 #include "KernelPrices.h"
 #include "crimp/Codec/Internal/CodecInfo.h"
+#include "crimp/Dialect/TFLite/IR/TflmModel.h"
 
 using namespace mlir;
 using namespace crimp;
