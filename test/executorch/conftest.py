@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "tool_runner")
 
 from support.programs import Programs  # noqa: E402
 from support.runtime import Worker  # noqa: E402

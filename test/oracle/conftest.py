@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite(f"{__package__}.support")
+pytest.register_assert_rewrite(f"{__package__}.support", "tool_runner")
 
 
 @pytest.fixture
