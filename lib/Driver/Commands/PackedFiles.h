@@ -4,6 +4,7 @@
 #define CRIMP_LIB_DRIVER_COMMANDS_PACKEDFILES_H
 
 #include "Commands/DataInputs.h"
+#include "crimp/Driver/Commands.h"
 
 #include <deque>
 
