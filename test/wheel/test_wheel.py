@@ -7,13 +7,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from changelog import VERSION
-from manual import ROOT, Page
+from manual import Page
+from tool_runner import BIN, ROOT
 
-BIN = Path(os.environ.get("CRIMP_BIN", ROOT / "build" / "bin")).resolve()
 GOLDEN = ROOT / "test" / "Golden" / "Inputs"
 
 
