@@ -70,6 +70,18 @@ def test_strict_compilers_accept_it(crimp, c, cxx, goal):
     check_output(program)
 
 
+def test_a_model_may_have_a_name_that_c_or_cmake_has_taken(crimp):
+    names = "printf", "int", "debug", "edit_cache"
+    for name in names:
+        folder, _ = generate(crimp, small_model(), f"--name={name}", "--self-test")
+    assert run_self_tests(crimp, folder, *names) == 0
+    build = crimp.folder / "build"
+    check_output("cmake", "-S", folder, "-B", build, "-G", "Ninja")
+    targets = check_output("ninja", "-C", build, "-t", "targets", "all")
+    libraries = set(re.findall(r"(?m)^lib(\w+)\.a:", targets))
+    assert libraries == {"printf", "int", "debug_model", "edit_cache_model"}
+
+
 def test_models_share_a_folder_and_its_cmake_project(crimp):
     generate(crimp, DIGITS, "--self-test", "--optimize=size")
     before = snapshot(crimp.folder / "c")
@@ -168,6 +180,9 @@ def test_the_default_name_is_one_that_c_can_have(crimp, file, name):
         ("--name=../up", "it must be a letter"),
         (f"--name={'a' * 101}", "up to 99"),
         ("--name=Crimp_x", "the kernels' names start with that"),
+        ("--name=net_", "two underscores in a row"),
+        ("--name=threads", "would hide one of the C library's"),
+        ("--name=xmmintrin", "would hide one of the C library's"),
         ("--name=String", "would hide one of the C library's"),
         ("--device=z80", "unknown device 'z80'; expected generic, cortex-m0"),
         ("--optimize=fun", "expected balanced, size, speed or ram"),

@@ -1,6 +1,7 @@
 """`crimp verify MODEL DIR`, and the self-test of generated C."""
 
 import re
+import signal
 
 import numpy as np
 
@@ -88,3 +89,16 @@ def test_verify_takes_a_compiler_with_flags(crimp, monkeypatch):
     folder, _ = generate(crimp, model, folder="my c")
     monkeypatch.setenv("CC", "gcc -std=c99 -fsanitize=address")
     crimp.run("verify", model, folder)
+
+
+def test_a_signal_leaves_no_program_of_verify(crimp, monkeypatch):
+    source = crimp.file(small_model())
+    folder, _ = generate(crimp, source)
+    compiler = crimp.file("#!/bin/sh\nkill -TERM $PPID\n", ".sh")
+    compiler.chmod(0o755)
+    scratch = crimp.path("")
+    scratch.mkdir()
+    monkeypatch.setenv("CC", str(compiler))
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    crimp.run("verify", source, folder, status=-signal.SIGTERM)
+    assert not list(scratch.iterdir())
