@@ -22,7 +22,6 @@ constexpr StringLiteral kMathFunctions =
     "remainder|remquo|roundeven|scalb(l?n)?|signbit|significand|sincos|sqrt|"
     "trunc|[df](add|div|fma|mul|sqrt|sub)";
 
-/// Some have forms that are reentrant, take a locale or take no lock.
 constexpr StringLiteral kFunctionsAndObjects =
     "a64l|abort|(l?l?|imax)(abs|div)|access|alarm|aligned_alloc|alloca|"
     "arc4random(_buf|_uniform)?|(asc|c|gm|local)time|assert|(at_)?quick_exit|"
@@ -67,6 +66,16 @@ constexpr StringLiteral kFunctionsAndObjects =
     "mtx_(destroy|init|(timed|try|un)?lock|plain|recursive|timed)|"
     "thrd_(busy|create|current|detach|equal|error|exit|join|nomem|sleep|"
     "success|timedout|yield)|tss_(create|delete|get|set)";
+
+/// The forms that are reentrant, take a locale or take no lock.
+constexpr StringLiteral kSuffixedFunctions =
+    "((asc|c|gm|local)time|[lt]?gamma[fl]?|(init|set)state|qsort|s?rand(om)?|"
+    "[dejlmns]rand48|lcong48|seed48|str(error|tok)|tmpnam)_r|"
+    "(isw?(alnum|alpha|ascii|blank|cntrl|ctype|digit|graph|lower|print|punct|"
+    "space|upper|xdigit)|to(ascii|w?lower|w?upper|wctrans)|str(error|fmon)|"
+    "(str|wcs)(n?casecmp|coll|ftime|xfrm|to(d|f|ld|u?ll?))|wc(trans|type))_l|"
+    "(clearerr|f(eof|error|flush|ileno|read|write)|f?(get|put)w?[cs]|"
+    "(get|put)w?char)_unlocked";
 
 /// Not every name that ends in `_t`, though POSIX reserves them all.
 constexpr StringLiteral kTypes =
@@ -131,12 +140,11 @@ constexpr StringLiteral kHeaders =
     "syslimits|tgmath|threads|time|uchar|unistd|wchar|wctype|[a-z0-9_]+intrin";
 
 bool crimp::isCLibraryName(StringRef name) {
-  static const Regex names(
-      ("^((" + kMathFunctions +
-       ")([fl]|[df](16|32|64|128)x?)?|[lt]?gamma[fl]?_r|(" +
-       kFunctionsAndObjects + ")(_l|_r|_unlocked)?|" + kTypes + "|" + kMacros +
-       ")$")
-          .str());
+  static const Regex names(("^((" + kMathFunctions +
+                            ")([fl]|[df](16|32|64|128)x?)?|" +
+                            kFunctionsAndObjects + "|" + kSuffixedFunctions +
+                            "|" + kTypes + "|" + kMacros + ")$")
+                               .str());
   return names.match(name);
 }
 

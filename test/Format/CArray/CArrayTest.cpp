@@ -54,6 +54,8 @@ TEST(CArray, MakesAnIdentifierOfTheStem) {
            {"sine.c", "sine"},
            {"stream.c", "stream"},
            {"tone.c", "tone"},
+           {"alarm_l.c", "alarm_l"},
+           {"signal_r.c", "signal_r"},
            {"ECG.c", "ECG"},
            {"SIGN.c", "SIGN"},
            {"model_t.c", "model_t"},
