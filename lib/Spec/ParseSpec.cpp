@@ -209,8 +209,8 @@ void SpecReader::readSelector(const YamlNode &node, SpecEntry &entry) {
     return fail(node.line,
                 "an entry needs 'tensor' or 'name'" + listKeys(node));
 
-  // A number in quotes is an index beside another name, and alone may be
-  // either.
+  // A number in quotes is an index if another name is given. Alone, it may be
+  // a name or an index.
   std::optional<APInt> number =
       tensor ? tensor->value->getInteger() : std::nullopt;
   if (!tensor || !isName(*tensor->value) ||
@@ -273,10 +273,18 @@ Expected<Spec> crimp::parseSpec(MemoryBufferRef file) {
     return source.takeError();
   Expected<YamlRef> root = parseYaml(source->text, path);
   Expected<Spec> spec = root ? SpecReader(path).run(**root) : root.takeError();
-  if (source->suspicion.empty() || (spec && spec->warnings.empty()))
+  const bool isPasted = !source->pasted.empty();
+  const std::string &cause = isPasted ? source->pasted : source->mistyped;
+  if (cause.empty())
     return spec;
-  consumeError(spec.takeError());
-  return createStringError(source->suspicion);
+  if (!spec) {
+    consumeError(spec.takeError());
+    return createStringError(cause);
+  }
+  // A pasted character can spoil a name, which only the model will show.
+  if (isPasted || !spec->warnings.empty())
+    spec->warnings.insert(spec->warnings.begin(), cause);
+  return spec;
 }
 
 Expected<Spec> crimp::readSpec(StringRef path) {

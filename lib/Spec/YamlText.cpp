@@ -44,7 +44,7 @@ namespace {
 class Proofreader {
 public:
   explicit Proofreader(StringRef file) : file(file) {}
-  Expected<YamlText> run(StringRef text);
+  YamlText run(StringRef text);
 
 private:
   bool endsPlain(StringRef rest) const {
@@ -71,7 +71,6 @@ private:
   size_t blockIndent = StringRef::npos;
   size_t indent = 0;
   YamlText result;
-  std::string error;
 };
 } // namespace
 
@@ -99,20 +98,20 @@ StringRef Proofreader::skipPlain(StringRef rest, bool isValue) {
       for (StringRef part = rest; part.size() > next.size();
            part = part.drop_front())
         if (std::optional<Pasted> pasted = matchPasted(part))
-          note(error, "found " + pasted->explanation);
+          note(result.pasted, "found " + pasted->explanation);
     if (isLast)
       return next;
     if (rest.front() == ':' && rest.begin() != start) {
       if (opensWithBlank(next))
         return rest;
       if (!isValue)
-        note(result.suspicion, "put a space after ':'");
+        note(result.mistyped, "put a space after ':'");
     }
     if (!isValue && rest.front() == '=')
-      note(result.suspicion, "write 'key: value', with a colon and not '='");
+      note(result.mistyped, "write 'key: value', with a colon and not '='");
     if (!isValue && rest.begin() == start && rest.front() == '-' &&
         !next.empty() && isAlpha(next.front()))
-      note(result.suspicion, "put a space after '-'");
+      note(result.mistyped, "put a space after '-'");
     rest = next;
   }
   return rest;
@@ -167,16 +166,14 @@ void Proofreader::readLine(StringRef text) {
   if (blockIndent != StringRef::npos)
     return;
   if (!openQuote && text.drop_back(content.size()).contains('\t'))
-    note(result.suspicion, "invalid YAML: indent with spaces, not tabs");
+    note(result.mistyped, "invalid YAML: indent with spaces, not tabs");
   readTokens(content);
 }
 
-Expected<YamlText> Proofreader::run(StringRef text) {
+YamlText Proofreader::run(StringRef text) {
   for (StringRef own : split(text.drop_back(), '\n')) {
     ++line;
     readLine(own);
-    if (!error.empty())
-      return createStringError(error);
   }
   return std::move(result);
 }

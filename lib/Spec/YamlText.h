@@ -16,12 +16,13 @@ namespace crimp {
 struct YamlText {
   /// Valid UTF-8, in which every line ends with a line feed.
   std::string text;
-  /// A located message for the first slip that may be harmless, such as a tab.
-  /// If anything is wrong with the document, this is the likely cause.
-  std::string suspicion;
+  /// Located messages for the first trace of pasting and the first slip of the
+  /// hand, such as a tab. Either may be harmless, but if anything is wrong with
+  /// the document, it is the likely cause.
+  std::string pasted, mistyped;
 };
 
-/// Takes UTF-8 or, after a BOM, UTF-16. Refuses what pasting has spoilt.
+/// Takes UTF-8 or, after a BOM, UTF-16.
 llvm::Expected<YamlText> readYamlText(llvm::MemoryBufferRef file);
 
 } // namespace crimp

@@ -57,7 +57,8 @@ std::optional<APInt> YamlNode::getInteger() const {
   std::string digits = rest.str();
   erase(digits, '_');
   APInt value;
-  if (radix == 10 && rest.contains(':')) {
+  // In quotes, "12:0" is a name such as TensorFlow gives.
+  if (kind == Kind::Plain && radix == 10 && rest.contains(':')) {
     std::optional<APInt> parsed = parseBase60(digits);
     if (!parsed)
       return std::nullopt;

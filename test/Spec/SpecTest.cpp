@@ -181,17 +181,21 @@ TEST(Spec, TakesNumbersInQuotes) {
   EXPECT_EQ(entry.rootWidth, 9);
   EXPECT_EQ(parseOne(print(select("tensor: '12'"))).tensorIfUnnamed, 12);
   EXPECT_FALSE(select("name: '12'").tensorIfUnnamed);
+  EXPECT_FALSE(select("tensor: '12:0'").tensorIfUnnamed);
 }
+
+namespace {
+struct Edit {
+  StringRef from, to, message;
+};
+} // namespace
 
 static std::string editTwoLuts(StringRef from, StringRef to) {
   return twoLuts.str().replace(twoLuts.find(from), from.size(), to);
 }
 
 TEST(Spec, NamesWhatTypingOrPastingSpoilt) {
-  struct Case {
-    StringRef from, to, error;
-  };
-  for (auto [from, to, error] : std::initializer_list<Case>{
+  for (auto [from, to, error] : std::initializer_list<Edit>{
            {"tensors", "```yaml\ntensors", "1: found a Markdown fence"},
            {"per_tensor:\n", "per_tensor:\n```\n",
             "16: found a Markdown fence"},
@@ -199,13 +203,12 @@ TEST(Spec, NamesWhatTypingOrPastingSpoilt) {
             "3: found a no-break space (U+00A0)"},
            {"- sub", "-\u00A0sub", "2: found a no-break space"},
            {"tensor: 7", "tensor:\u00A07", "3: found a no-break space"},
-           {"tensor: 7", "tensor: \u202F7",
-            "3: found a no-break space (U+202F)"},
-           {"tensor: 7", "tensor: 7\u00A0", "3: found a no-break space"},
-           {"tensor: 7", "tensor: 7 \u00A0# why", "3: found a no-break space"},
+           {"axis: 1", "axis: \u202F1", "8: found a no-break space (U+202F)"},
+           {"axis: 1", "axis: 1\u00A0", "8: found a no-break space"},
+           {"axis: 1", "axis: 1 \u00A0# why", "8: found a no-break space"},
            {"\n\n", "\n\u00A0\n", "9: found a no-break space"},
            {"axis", "ax\u200Bis", "8: found an invisible character (U+200B)"},
-           {"tensor: 7", "name: \u201Cw\u201D", "3: found a curly quote"},
+           {"axis: 1", "axis: \u201C1\u201D", "8: found a curly quote"},
            {"- lut", "\u2013 lut", "5: found a typographic dash"},
            {"    tensor", "\ttensor", "3: invalid YAML: indent with spaces"},
            {"          index", "\t\t\tindex",
@@ -218,6 +221,22 @@ TEST(Spec, NamesWhatTypingOrPastingSpoilt) {
     std::string expected = "s.yaml:" + error.str();
     EXPECT_EQ(getError(editTwoLuts(from, to)).substr(0, expected.size()),
               expected);
+  }
+}
+
+TEST(Spec, OnlyWarnsOfSlipsInASpecThatCanBeRead) {
+  for (auto [from, to, warning] : std::initializer_list<Edit>{
+           {"tensors:", "note: \u201Cnew\u201D\ntensors:",
+            "1: found a curly quote"},
+           {"tensors:", "notes:\n\t- new\ntensors:",
+            "2: invalid YAML: indent with spaces"},
+           {"tensors:", "notes: [a=1]\ntensors:", "1: write 'key: value'"},
+           {"tensor: 7", "tensor: 7\u00A0", "3: found a no-break space"}}) {
+    Spec spec = parse(editTwoLuts(from, to));
+    EXPECT_EQ(spec.entries.size(), 2u);
+    ASSERT_FALSE(spec.warnings.empty());
+    std::string expected = "s.yaml:" + warning.str();
+    EXPECT_EQ(spec.warnings.front().substr(0, expected.size()), expected);
   }
 }
 
