@@ -146,15 +146,16 @@ Expected<DataFile> Safetensors::read(ArrayRef<uint8_t> file,
                   .moveInto(data.entries.emplace_back()))
         return error;
     } else if (const json::Object *notes = value.getAsObject()) {
-      Fields fields;
+      SmallVector<NamedAttribute> fields;
       for (const auto &[name, note] : *notes) {
         if (!note.getAsString())
           return createStringError(kNotesKey + " must map names to strings");
-        fields.set(StringRef(name).empty() ? StringRef(kEmptyNoteName)
-                                           : StringRef(name),
-                   StringAttr::get(context, note.getAsString().value_or("")));
+        fields.emplace_back(
+            StringRef(name).empty() ? StringRef(kEmptyNoteName)
+                                    : StringRef(name),
+            StringAttr::get(context, note.getAsString().value_or("")));
       }
-      data.notes = fields.getAttr(context);
+      data.notes = DictionaryAttr::get(context, fields);
     }
   }
 
@@ -219,10 +220,11 @@ Expected<Image> Safetensors::write(const DataFile &data, Location) const {
   json::Object header;
   if (data.notes) {
     json::Object notes;
+    Fields fields = data.notes;
     for (NamedAttribute note : data.notes)
       notes[note.getName() == kEmptyNoteName ? ""
                                              : toValidUtf8(note.getName())] =
-          toValidUtf8(Fields(data.notes).getString(note.getName()));
+          toValidUtf8(fields.getString(note.getName()));
     header[kNotesKey] = std::move(notes);
   }
   uint64_t offset = 0;
