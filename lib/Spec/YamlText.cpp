@@ -87,6 +87,8 @@ StringRef Proofreader::skipQuoted(StringRef rest) {
 
 StringRef Proofreader::skipPlain(StringRef rest, bool isValue) {
   const char *start = rest.begin();
+  if (!isValue && (rest.starts_with("//") || rest.starts_with("/*")))
+    note(result.mistyped, "invalid YAML: a comment starts with '#'");
   while (!endsPlain(rest)) {
     StringRef next = dropBlanks(rest);
     const bool isBlank = next.size() != rest.size();
@@ -102,8 +104,13 @@ StringRef Proofreader::skipPlain(StringRef rest, bool isValue) {
     if (isLast)
       return next;
     if (rest.front() == ':' && rest.begin() != start) {
-      if (opensWithBlank(next))
+      if (opensWithBlank(next)) {
+        if (isValue && depth == 0)
+          note(result.mistyped, "invalid YAML: a second ':' follows a key; put "
+                                "each key on its own line, and quote a name "
+                                "that holds ': '");
         return rest;
+      }
       if (!isValue)
         note(result.mistyped, "put a space after ':'");
     }

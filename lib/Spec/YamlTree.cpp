@@ -85,18 +85,22 @@ static Kind classify(const yaml::ScalarNode &scalar) {
 
 /// The parser speaks of its tokens.
 static StringRef reword(StringRef message) {
-  if (message.contains("Block End"))
+  if (message.contains("Block End") || message.contains("Key Value"))
     return "this line is not indented like those around it, or lacks a ':'";
   if (message.contains("simple key"))
     return "this line is not 'key: value', nor a comment after '#'";
   if (message.contains("Expected quote"))
     return "a quote is opened, but never closed";
-  if (message.contains("Key Value"))
-    return "a second ':' follows a key; check this line's indentation, and "
-           "quote a name that holds ': '";
   if (message.contains("Flow Mapping End") ||
       message.contains("between entries") || message.contains("closing ]"))
     return "a comma, or a closing bracket or brace, is missing";
+  if (message.contains("while tokenizing") || message.contains("Got empty"))
+    return "a value cannot start with this character; put a name in quotes, "
+           "and '-' before an item of a list";
+  if (message.contains("escape code"))
+    return "in double quotes, a backslash must be doubled";
+  if (message == "Unexpected token")
+    return "a bracket, brace or comma is out of place";
   return message;
 }
 

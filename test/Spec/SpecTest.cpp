@@ -216,6 +216,10 @@ TEST(Spec, NamesWhatTypingOrPastingSpoilt) {
            {"            axis", "  \t axis",
             "8: invalid YAML: indent with spaces"},
            {"tensor: 7", "tensor:7", "3: put a space after ':'"},
+           {"tensors", "// why\ntensors", "1: invalid YAML: a comment starts"},
+           {"tensor: 7", "name: `w`", "3: invalid YAML: a value cannot start"},
+           {"- sub", "* sub", "2: invalid YAML: a value cannot start"},
+           {"tensor: 7", R"(name: "a\q")", "3: invalid YAML: in double quotes"},
            {"- lut", "-lut", "5: put a space after '-'"},
            {"axis: 1", "axis = 1", "8: write 'key: value'"}}) {
     std::string expected = "s.yaml:" + error.str();
@@ -322,6 +326,7 @@ TEST(Spec, LocatesErrorsAndPrintsNothing) {
             "2: '<<' takes a mapping or a list of mappings"},
            {"tensors:\n  - a: 1\n b: 2",
             "3: invalid YAML: this line is not indented like"},
+           {"{tensors: []}}", "1: invalid YAML: a bracket, brace or comma"},
            {"tensors:\n- a: b: c",
             "2: invalid YAML: a second ':' follows a key"},
            {"tensors: [\"a", "1: invalid YAML: a quote is opened"},
