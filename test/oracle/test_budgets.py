@@ -33,6 +33,18 @@ def test_the_slice_size_is_chosen_per_layer(crimp):
     assert slices[0] > slices[1] > slices[2] == 1
 
 
+def test_hundreds_of_constants_in_one_decode_fill_the_budget(crimp):
+    model = Model()
+    g = model.main
+    size, budget = 4096, 1_000_000
+    g.output(g.input([size], "int8", quant(1)))
+    for _ in range(400):
+        g.output(g.constant(model.rng.integers(0, 4, size, np.int8), quant(1)))
+    result = crimp.compress(model, f"--max-arena={budget}")
+    assert 0.97 * budget < result.report["after"]["arena"]["required"] <= budget
+    assert_really_fits(result, budget)
+
+
 @pytest.mark.parametrize("name", ["mlp", "cnn", "cnn_float", "accumulator"])
 def test_max_arena_really_fits_and_more_never_hurts(crimp, name):
     original = bytes(MODELS[name]())

@@ -258,6 +258,8 @@ def test_crimp_opt_replays_a_run(crimp, flags, bytecode):
         "{a",
         "{a}",
         "a (1",
+        "a b,c=d",
+        "a\\\tb\nc",
         " a,b=c ",
         "escaped:%41",
         "caf\udce9",

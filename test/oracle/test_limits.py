@@ -365,6 +365,13 @@ def test_a_long_chain_of_calls(crimp):
     assert crimp.inspect(model)["arena"]
 
 
+def test_much_metadata(crimp):
+    header = {"__metadata__": {f"note {n}": str(n) for n in range(20_000)}}
+    source = crimp.file(safetensors(json.dumps(header)), ".safetensors")
+    crimp.run("pack", source, "-o", "out.safetensors")
+    assert json.loads((crimp.folder / "out.safetensors").read_bytes()[8:]) == header
+
+
 def test_json_nesting(crimp):
     data = safetensors('{"a":' + "[" * 10**5)
     assert_refused(crimp, data, ".safetensors", "nested too deeply")
