@@ -1,6 +1,7 @@
 # ruff: noqa: F821 (lit defines `config`)
 
 import os
+import platform
 from pathlib import Path
 
 import lit.formats
@@ -11,6 +12,7 @@ config.name = "crimp"
 config.test_format = lit.formats.ShTest()
 config.test_source_root = str(tests)
 config.suffixes = [".mlir", ".test"]
+config.available_features.add(platform.machine())
 config.excludes = ["Inputs", "oracle"]
 config.substitutions.append(("%examples", str(tests.parent / "examples")))
 config.substitutions.append(("%libraries", config.crimp_libraries_dir))

@@ -22,7 +22,7 @@ constexpr unsigned kLookUpsPerLoad = (kWindowBits - 7) / kFlatBits;
 constexpr size_t kMinForFlat = 512;
 /// When lanes save more than it takes to join them.
 constexpr size_t kMinForLanes = 768;
-constexpr size_t kLaneCount = 4;
+constexpr size_t kHuffmanLanes = 4;
 /// A round of look-ups may load so far.
 constexpr size_t kBitMargin = size_t{2} * kWindowBits;
 
@@ -255,20 +255,20 @@ __attribute__((noinline)) uint8_t *Lanes::decode(size_t &position,
                                                  uint8_t *output,
                                                  size_t count) const {
   // Whole bytes keep words of eight bits in step.
-  const size_t span = (bitCount / kLaneCount) & ~size_t{7};
-  const size_t share = count / kLaneCount;
-  if (position + (kLaneCount * span) + kBitMargin > 8 * stream.size)
+  const size_t span = (bitCount / kHuffmanLanes) & ~size_t{7};
+  const size_t share = count / kHuffmanLanes;
+  if (position + (kHuffmanLanes * span) + kBitMargin > 8 * stream.size)
     return output;
   auto getStart = [&, first = position](size_t lane) {
     return Place{first + (lane * span), output + (lane * share)};
   };
-  Place lanes[kLaneCount];
-  for (size_t lane = 0; lane < kLaneCount; ++lane)
+  Place lanes[kHuffmanLanes];
+  for (size_t lane = 0; lane < kHuffmanLanes; ++lane)
     lanes[lane] = getStart(lane);
   for (bool isMoving = true; isMoving;) {
     isMoving = false;
 #pragma GCC unroll 4
-    for (size_t lane = 0; lane < kLaneCount; ++lane) {
+    for (size_t lane = 0; lane < kHuffmanLanes; ++lane) {
       Place limit = getStart(lane + 1);
       limit.output -= kLookUpsPerLoad;
       isMoving |= advance(lanes[lane], limit);
@@ -276,7 +276,7 @@ __attribute__((noinline)) uint8_t *Lanes::decode(size_t &position,
   }
 
   Place known = lanes[0];
-  for (size_t lane = 1; lane < kLaneCount; ++lane)
+  for (size_t lane = 1; lane < kHuffmanLanes; ++lane)
     if (!join(known, getStart(lane), lanes[lane]))
       break;
   position = known.position;

@@ -21,8 +21,16 @@ TEST(Tuning, Prune) { expectAgreement(DecodeType::Prune, 2000); }
 TEST(Tuning, Float) {
   crimp::test::Random random(31);
   for (int trial = 0; trial < 200; ++trial) {
-    crimp::test::Sample sample(
-        random.weights(1 + random.below(3000), 600, 0x3c00), 2);
+    // Whole vectors of noise under a few exponents take a path of their own.
+    const size_t size = trial % 4 < 2 ? 2 : 4, unit = trial % 3 ? 16 : 1;
+    const int noiseBits = int(8 * size) - (trial % 5 ? 9 : 12);
+    std::vector<int64_t> values =
+        random.weights(unit * (1 + random.below(6000 / unit)), 6, 120);
+    for (int64_t &value : values)
+      value = (value << ((8 * size) - 9)) |
+              (random.bits() & ((1 << noiseBits) - 1)) |
+              int64_t(random.below(2) << ((8 * size) - 1));
+    crimp::test::Sample sample(values, size);
     crimp::Encoded encoded = crimp::encodeFloat(sample.view());
     std::vector<uint8_t> &stream = encoded.stream, &tables = encoded.ancillary;
     const bool damaged = trial % 2 != 0;

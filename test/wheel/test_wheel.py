@@ -11,7 +11,7 @@ import sys
 import pytest
 from changelog import VERSION
 from manual import Page
-from tool_runner import BIN, ROOT
+from tool_runner import BIN, snapshot, ROOT
 
 GOLDEN = ROOT / "test" / "Golden" / "Inputs"
 
@@ -26,11 +26,6 @@ def run(*command, folder=None, **variables):
     return subprocess.check_output(
         command, cwd=folder, env={"PATH": os.defpath, **variables}, text=True
     )
-
-
-def read_files(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 @pytest.fixture(scope="module")
@@ -69,10 +64,10 @@ def folders(tmp_path):
 )
 def test_the_command_matches_the_build(installed, folders, command):
     ours, theirs = folders
-    inputs = read_files(ours)
+    inputs = snapshot(ours)
     report = run(installed / "crimp", *command.split(), folder=ours)
     assert report == run(BIN / "crimp", *command.split(), folder=theirs)
-    assert read_files(ours) == read_files(theirs) != inputs
+    assert snapshot(ours) == snapshot(theirs) != inputs
 
 
 def test_the_api_matches_the_build(installed, folders):
@@ -86,7 +81,7 @@ crimp.generate("digits.tflite", "out")"""
         "generate digits.tflite -o out",
     ):
         run(BIN / "crimp", *command.split(), folder=theirs)
-    assert read_files(ours) == read_files(theirs)
+    assert snapshot(ours) == snapshot(theirs)
 
 
 def test_generated_code_builds_and_equals_tflm(installed, folders):

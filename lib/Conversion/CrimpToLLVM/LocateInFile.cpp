@@ -1,6 +1,7 @@
 //===- LocateInFile.cpp - Name the file in every location -----------------===//
 
 #include "crimp/Conversion/CrimpToLLVM/CrimpToLLVM.h"
+#include "crimp/Dialect/Crimp/IR/Internal/Locations.h"
 
 namespace crimp {
 #define GEN_PASS_DEF_LOCATEINFILEPASS
@@ -11,15 +12,10 @@ using namespace mlir;
 
 static void addFileToLocations(ModuleOp module, StringRef path) {
   Location file = FileLineColLoc::get(module.getContext(), path, 0, 0);
-  auto withFile = [&](Location loc) {
+  crimp::replaceLocations(module, [&](Location loc) {
     return loc->findInstanceOf<FileLineColLoc>()
                ? loc
                : FusedLoc::get(loc.getContext(), {loc, file});
-  };
-  module.walk([&](Operation *op) { op->setLoc(withFile(op->getLoc())); });
-  module.walk([&](Block *block) {
-    for (BlockArgument argument : block->getArguments())
-      argument.setLoc(withFile(argument.getLoc()));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "Positions.h"
 #include "crimp/Dialect/Crimp/IR/Crimp.h"
+#include "crimp/Dialect/Crimp/IR/Internal/Locations.h"
 #include "crimp/Format/Tosa/TosaFile.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"

@@ -3,6 +3,7 @@
 #include "Positions.h"
 #include "crimp/Conversion/TosaToCrimp/TosaToCrimp.h"
 #include "crimp/Dialect/Crimp/IR/Expansion.h"
+#include "crimp/Dialect/Crimp/IR/Internal/Locations.h"
 #include "crimp/Format/Tosa/TosaFile.h"
 #include "crimp/Host/Input.h"
 #include "mlir/Bytecode/BytecodeReader.h"

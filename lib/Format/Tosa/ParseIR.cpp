@@ -92,7 +92,7 @@ private:
     return known[node.getAsOpaquePointer()] = total;
   }
 
-  DenseMap<const void *, Measure> known;
+  llvm::DenseMap<const void *, Measure> known;
 };
 } // namespace
 

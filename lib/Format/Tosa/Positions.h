@@ -8,23 +8,10 @@
 #ifndef CRIMP_LIB_FORMAT_TOSA_POSITIONS_H
 #define CRIMP_LIB_FORMAT_TOSA_POSITIONS_H
 
-#include "mlir/IR/Operation.h"
-
 namespace crimp {
 
 /// The type of the `OpaqueLoc` that marks such a position.
 struct ParsedPosition {};
-
-/// Covers the ops and block arguments in `root`, and `root` itself.
-inline void
-replaceLocations(mlir::Operation *root,
-                 llvm::function_ref<mlir::Location(mlir::Location)> replace) {
-  root->walk([&](mlir::Operation *op) { op->setLoc(replace(op->getLoc())); });
-  root->walk([&](mlir::Block *block) {
-    for (mlir::BlockArgument argument : block->getArguments())
-      argument.setLoc(replace(argument.getLoc()));
-  });
-}
 
 } // namespace crimp
 
