@@ -148,8 +148,13 @@ struct ConvertCrimpToLLVM
     options.overrideIndexBitwidth(indexBitwidth);
     LLVMTypeConverter converter(context, options);
     // Only moves of bf16 are left, and even for those LLVM may call a helper.
-    converter.addConversion(
-        [&](BFloat16Type) { return IntegerType::get(context, 16); });
+    Type bits = IntegerType::get(context, 16);
+    converter.addConversion([&](BFloat16Type) { return bits; });
+    converter.addConversion([&](VectorType type) -> std::optional<Type> {
+      if (!type.getElementType().isBF16())
+        return std::nullopt;
+      return converter.convertType(type.clone(bits));
+    });
     SymbolTableCollection symbols;
     RewritePatternSet patterns(context);
     patterns.add<AssertLowering, FetchLowering<FetchOp>,
