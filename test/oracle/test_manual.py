@@ -1,13 +1,14 @@
 """Holds the manual to the tools: its examples, links, flags and C functions."""
 
+import csv
 import re
 import shutil
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from corpus_files import CORPUS, HAS_CORPUS, NO_CORPUS
 from manual import PAGES, Page, run_examples
 
 from .support import digits
@@ -30,8 +31,6 @@ NOT_RUN = {
     "cmake --build": "it builds the tools",
     "cmake --install": "it writes to /opt; test/Integration installs elsewhere",
 }
-# The README's example is a public model that is not in the repository.
-PUBLIC_MODEL = CORPUS / "bench" / "vww.tflite"
 RUN_LANGUAGES = {"console", "python", "sh"}
 OTHER_LANGUAGES = {"", "c", "c++", "cmake", "cpp", "json", "mlir", "text", "yaml"}
 
@@ -72,8 +71,6 @@ def checkout(tmp_path_factory):
     (folder / "spec.yaml").write_text(dict(Page("docs/spec.md").blocks)["yaml"])
     program = ROOT / "test" / "Golden" / "Inputs" / "program.mlir"
     crimp.run("--export-pte", program, "-o", "m.pte", tool="crimp-translate")
-    if HAS_CORPUS:
-        shutil.copy(PUBLIC_MODEL, folder)
 
     images, labels = digits.held_out()
     np.save(folder / "inputs.npy", digits.calibration_images(60))
@@ -85,8 +82,6 @@ def checkout(tmp_path_factory):
 
 @each([page for page in PAGES if examples_to_run(page)])
 def test_examples_run(page, checkout, tmp_path, monkeypatch):
-    if PUBLIC_MODEL.name in page.text and not HAS_CORPUS:
-        pytest.skip(NO_CORPUS)
     shutil.copytree(checkout, tmp_path, symlinks=True, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CRIMP_PYTHON", sys.executable)
@@ -106,6 +101,30 @@ def test_no_block_escapes_by_its_language(page):
 @pytest.mark.parametrize("start", NOT_RUN)
 def test_each_exception_is_needed(start):
     assert any(e.text.startswith(start) for page in PAGES for e in page.examples)
+
+
+def test_the_readme_and_its_chart_repeat_the_measured_figures():
+    figures = section("docs/generate.md", "Figures")
+    rows = [line[2:-2].split(" | ") for line in re.findall(r"(?m)^\| .*", figures)]
+    models = {row[0]: row[1:] for row in rows if len(row) == 7 and "." in row[2]}
+    means = next(row[2:] for row in rows if row[0] == f"All {len(models)}")
+    with (ROOT / "benchmarks" / "tflm-baseline.tsv").open() as file:
+        tflm = next(
+            row
+            for row in csv.DictReader(file, delimiter="\t")
+            if (row["model"], row["device"]) == ("bench/kws.tflite", "cortex-m4")
+        )
+
+    readme = Page("README.md").prose
+    assert re.findall(r"(0\.\d\d) of the", readme) == means
+    assert " | ".join(models["kws"][::2]) in readme
+    before = (f"{int(tflm[key]):,}" for key in ("flash", "ram", "instructions"))
+    assert " | ".join(before) in readme
+
+    chart = ElementTree.parse(ROOT / "docs" / "images" / "boards.svg")
+    labels = [label.text for label in chart.findall("{*}text")]
+    drawn = [text for name, row in models.items() for text in (name, *row[1::2])]
+    assert labels[3:-1] == [*drawn, "Geometric mean", *means]
 
 
 def anchors(page):
