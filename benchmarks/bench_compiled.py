@@ -141,7 +141,9 @@ def print_speeds(tools: Tools, models: Sequence[Path], rounds: int) -> None:
         ratios = [iree / ours, tuned / ours, ours / xnnpack]
         if np.isfinite(ratios).all():
             complete.append(ratios)
-        cells = [f"{1e3 * t:.3f}" for t in (ours, seconds["none"], iree, tuned, xnnpack)]
+        cells = [
+            f"{1e3 * t:.3f}" for t in (ours, seconds["none"], iree, tuned, xnnpack)
+        ]
         cells += [f"{ratio:.2f}" for ratio in ratios]
         rows.append([model.stem, *("-" if cell == "nan" else cell for cell in cells)])
     if complete:

@@ -85,7 +85,9 @@ def move_decodes(text, merge):
 def decode_constants(crimp, lowered):
     """The elements that a lowered function fetches, which may have been packed."""
     buffers = re.findall(r"(?m)^ *crimp.buffer .*", lowered)
-    types = {line.split()[1]: line.split()[-1].replace("xi8", "xui8") for line in buffers}
+    types = {
+        line.split()[1]: line.split()[-1].replace("xi8", "xui8") for line in buffers
+    }
     listed = re.search(r"crimp.constants = \[(.*?)\]", lowered)[1]
     functions = []
     for number, entry in enumerate(re.findall(r"\{(.*?)\}", listed)):

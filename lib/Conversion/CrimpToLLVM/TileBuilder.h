@@ -52,7 +52,8 @@ public:
   Point locate(unsigned operand, const Point &point);
 
   /// Gives `use` some channels of one pixel of the input: as a tile, or as the
-  /// one value that they all have if they are padding. It gives a value of `type`.
+  /// one value that they all have if they are padding. It gives a value of
+  /// `type`.
   mlir::Value readInput(const Point &point, int64_t count, mlir::Type type,
                         llvm::function_ref<mlir::Value(mlir::Value)> use);
 
