@@ -11,7 +11,7 @@ import sys
 import pytest
 from changelog import VERSION
 from manual import Page
-from tool_runner import BIN, snapshot, ROOT
+from tool_runner import BIN, ROOT, snapshot
 
 GOLDEN = ROOT / "test" / "Golden" / "Inputs"
 
