@@ -60,6 +60,29 @@ def test_no_damage_goes_unseen(crimp):
     assert "cut short" in crimp.run("decompress", cut, "-o", "x", status=1).stderr
 
 
+def test_a_block_past_the_limit_is_refused(crimp):
+    def one_block(size):
+        magic = b"crimpBF1"
+        record = struct.pack("<QQIIIHH", 0, len(magic), size, size, 0, 0, 0)
+        return magic + bytes(size) + record + struct.pack("<QQ", 1, size) + magic
+
+    # Its checksum is wrong, which only a block within the limit lives to show.
+    for size, cause in ((2**18, "block 0, at byte 8,"), (2**18 + 1, "than 256 KiB")):
+        source = crimp.file(one_block(size), ".crimp")
+        assert cause in crimp.run("decompress", source, "-o", "x", status=1).stderr
+        assert not (crimp.folder / "x").exists()
+
+
+def test_verify_finds_one_changed_byte(crimp):
+    content = safetensors(2, 600_000)
+    crimp.run("compress", crimp.file(content, ".safetensors"), "-o", "small")
+    for place in (len(content) // 2, len(content) - 1):
+        other = bytearray(content)
+        other[place] ^= 1
+        done = crimp.run("verify", "small", crimp.file(other, ".safetensors"), status=1)
+        assert done.stderr.count("error") == done.stderr.count("does not hold") == 1
+
+
 def test_it_is_never_taken_for_a_plain_file(crimp):
     source = crimp.file(safetensors(0, 100), ".safetensors")
     done = crimp.run("compress", source, "-o", "x.safetensors", status=2)

@@ -1,6 +1,7 @@
 """C arrays are read as people keep them, and compile to the bytes of the file."""
 
 import codecs
+import os
 import re
 import struct
 import subprocess
@@ -353,6 +354,35 @@ def test_a_file_that_ends_early_is_named(crimp, small):
     source = crimp.file("char m[] = " + listed(small[0][:600]).rstrip("}"), ".c")
     message = ":51:1: cannot read m: the file ends before its closing brace"
     assert message in crimp.refusal(source)
+
+
+# Each makes text with that many of something, on top of the model's one array.
+LIMITS = {
+    "braces": (1000, lambda n: "{" * n + "}" * n),
+    "conditions": (1000, lambda n: "#if A\n" * n + "#endif\n" * n),
+    "includes": (100_000, lambda n: '#include "a.h"\n' * (n - 1)),
+    "lengths": (100_000, lambda n: "int a_len = 1;" * (n - 1)),
+    "name": (1024, lambda n: f"extern char {'n' * n}[];"),
+}
+
+
+@pytest.mark.parametrize("kind", LIMITS)
+def test_source_is_read_up_to_each_limit(crimp, small, kind):
+    limit, make = LIMITS[kind]
+    model = fill("char m[] = @HEX;\n", small[0])
+    within = crimp.file(model + make(limit), ".c")
+    assert crimp.inspect(within)["size"] == len(small[0])
+    for suffix in (".c", ".txt"):
+        past = crimp.file(model + make(limit + 1), suffix)
+        message = crimp.refusal(past)
+        assert re.search(rf"{past.name}: at line \d+, .* limit of {limit:,} ", message)
+        assert kind in message
+
+
+def test_source_of_over_two_gibibytes_is_refused(crimp):
+    source = crimp.file("char m[] = {", ".c")
+    os.truncate(source, 2**31 + 1)
+    assert "C source is read up to 2 GiB" in crimp.refusal(source)
 
 
 def test_a_length_that_is_too_small_is_named_and_corrected(crimp, small):

@@ -29,9 +29,10 @@ SourceFile::scan(llvm::MemoryBufferRef file) {
   result->source = CSource::scan(*text);
   if (const CSource &source = result->source; !source.excess.empty())
     return llvm::createStringError(
+        std::make_error_code(std::errc::value_too_large),
         "at line " + Twine(source.getLine(source.excessPlace)) +
-        ", the C source is past the limit of " + source.excess +
-        "; move the model's array to a file of its own");
+            ", the C source is past the limit of " + source.excess +
+            "; move the model's array to a file of its own");
   return result;
 }
 
@@ -164,7 +165,12 @@ FailureOr<ModelFile> ModelFile::take(MLIRContext &context,
     return ModelFile{std::move(file)};
 
   llvm::Expected<std::unique_ptr<SourceFile>> text = SourceFile::scan(*file);
-  std::string whyNotText = text ? "" : toString(text.takeError());
+  std::string whyNotText;
+  bool isPastLimit = false;
+  handleAllErrors(text.takeError(), [&](const llvm::ErrorInfoBase &error) {
+    whyNotText = error.message();
+    isPastLimit = error.convertToErrorCode() == std::errc::value_too_large;
+  });
   bool isText = whyNotText.empty();
   if (isText) {
     FailureOr<const CVariable *> array = ArrayChooser(context, **text).choose();
@@ -183,7 +189,7 @@ FailureOr<ModelFile> ModelFile::take(MLIRContext &context,
     (void)ArrayChooser(context, **text).explainAbsence();
     return failure();
   }
-  if (isNamedAsC)
+  if (isNamedAsC || isPastLimit)
     return emitError(loc, whyNotText);
   return ModelFile{std::move(file)};
 }
