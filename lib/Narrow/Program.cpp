@@ -2,6 +2,7 @@
 
 #include "Tables.h"
 #include "XnnpackLayers.h"
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Format/ExecuTorch/ExternalData.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/StringExtras.h"
@@ -177,7 +178,7 @@ void ProgramNarrower::findFilters(const xnn::Delegate &delegate,
 
 ProgramNarrower::ProgramNarrower(ModuleOp program)
     : program(program), delegates(xnn::readDelegates(program)) {
-  Allowance allowance = xnn::getAllowance(program);
+  Allowance allowance = getAllowance(program);
   for (const xnn::Delegate &delegate : delegates)
     findFilters(delegate, allowance);
   bool lacksBytes = !getExternalKeys(program).empty();

@@ -21,15 +21,19 @@ struct CheckEachPass : PassInstrumentation {
   explicit CheckEachPass(bool &isLowered) : isLowered(isLowered) {}
 
   void runAfterPass(Pass *pass, Operation *op) override {
-    isLowered |= pass->getArgument() == "convert-tfl-to-layer";
+    hasLayers |= pass->getArgument() == "convert-tfl-to-layer";
+    // The last pass that may refuse a model.
+    isLowered |= pass->getArgument() == "layer-legalize";
     ScopedDiagnosticHandler show(op->getContext(), [](Diagnostic &diagnostic) {
       llvm::errs() << diagnostic << "\n";
     });
-    fuzz::require(!isLowered || succeeded(mlir::verify(op)),
+    fuzz::require(!hasLayers || succeeded(mlir::verify(op)),
                   "each pass leaves valid layers");
   }
 
   bool &isLowered;
+  /// Later pass managers start with them.
+  bool hasLayers = isLowered;
 };
 } // namespace
 

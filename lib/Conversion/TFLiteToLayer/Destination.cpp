@@ -14,8 +14,8 @@ constexpr int64_t kMostAxes = 6;
 
 Value Destination::read(Value tensor) {
   Value &value = values[tensor];
-  if (value)
-    return value;
+  if (value || isTooLarge)
+    return value ? value : tensor;
   if (auto constant = tensor.getDefiningOp<ConstantOp>())
     value = createConstant(tensor, buffers.lookup(constant), tensor.getType());
   else if (std::optional<SmallVector<float>> floats = getFloats(tensor))
@@ -28,8 +28,12 @@ Value Destination::read(Value tensor) {
 
 Value Destination::createConstant(Value tensor, BufferOp buffer, Type type) {
   Location loc = buffer->getParentOp()->getLoc();
-  if (StringAttr name = getTensorName(tensor))
+  StringAttr name = getTensorName(tensor);
+  if (name)
     loc = NameLoc::get(name, loc);
+  if (!allowance.spend(buffer.getBytes().size()))
+    refuseSize(toString(allowance.refuse("uses constants that come to")),
+               name ? name.getValue() : "a constant");
   return ConstantOp::create(builder, loc, cast<RankedTensorType>(type), buffer,
                             RecordAttr());
 }
@@ -170,6 +174,11 @@ std::string Destination::whyNotHeld(Value tensor) const {
       !getFixedBytes(tensor))
     return "reads a variable, or a tensor that is sparse or never written";
   return "";
+}
+
+void Destination::refuseSize(const Twine &cause, StringRef name) {
+  if (!std::exchange(isTooLarge, true))
+    refusals.add("it", cause.str(), name);
 }
 
 DictionaryAttr tfl::getPort(Value tensor) {

@@ -3,6 +3,7 @@
 #ifndef CRIMP_LIB_CONVERSION_TFLITETOLAYER_DESTINATION_H
 #define CRIMP_LIB_CONVERSION_TFLITETOLAYER_DESTINATION_H
 
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Dialect/Layer/Internal/Builder.h"
 #include "crimp/Dialect/Layer/Internal/Refusals.h"
 #include "crimp/Dialect/TFLite/IR/TFLite.h"
@@ -19,7 +20,8 @@ class Destination {
 public:
   explicit Destination(mlir::ModuleOp module)
       : builder(module.getContext()), buffers(module),
-        subgraphs(module.getOps<mlir::func::FuncOp>()) {}
+        subgraphs(module.getOps<mlir::func::FuncOp>()),
+        allowance(getAllowance(module)) {}
 
   /// Adds the operators of `subgraph`, and returns what stands for its outputs.
   llvm::SmallVector<mlir::Value> convert(mlir::func::FuncOp subgraph,
@@ -46,6 +48,8 @@ public:
   std::optional<llvm::SmallVector<float>> getFloats(mlir::Value tensor) const;
   /// Why layers cannot read or write `tensor`; empty if they can.
   std::string whyNotHeld(mlir::Value tensor) const;
+  /// Refuses the whole model, of which no more is then converted.
+  void refuseSize(const llvm::Twine &cause, llvm::StringRef name);
 
   mlir::OpBuilder builder;
   BufferTable buffers;
@@ -56,6 +60,11 @@ public:
   /// How deep in branches and loops the builder is, and the operators so far.
   size_t depth = 0;
   size_t nestedOperators = 0;
+  /// The inputs and outputs of all operators so far.
+  size_t operands = 0;
+  /// For constants. Each use of weights is laid out and coded anew.
+  Allowance allowance;
+  bool isTooLarge = false;
 
   struct Variable {
     /// Null until an operator needs it.

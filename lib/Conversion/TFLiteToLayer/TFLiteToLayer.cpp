@@ -14,6 +14,9 @@ using namespace mlir;
 using namespace crimp;
 using namespace crimp::tfl;
 
+/// Each may become a layer, as the inputs of ADD_N do.
+constexpr size_t kMostOperands = 200'000;
+
 /// TFLM ignores the options of another operator.
 static Fields getOptions(OperatorOp op, const Rule &rule) {
   StringRef table =
@@ -57,6 +60,12 @@ static void convertOperator(OperatorOp source, size_t number, Destination &to) {
     return;
   StringAttr name = getNameOr(source.getOutput(0), to.builder,
                               source.getCode() + " " + Twine(number));
+  to.operands += source->getNumOperands() + source->getNumResults();
+  if (to.operands > kMostOperands)
+    to.refuseSize("has operators with over 200,000 inputs and outputs in all",
+                  name);
+  if (to.isTooLarge)
+    return;
   const Rule *rule = findRule(source);
   if (!rule)
     return to.refusals.add(source.getCode(), "is not supported", name);

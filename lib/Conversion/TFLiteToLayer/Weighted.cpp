@@ -268,7 +268,8 @@ void tfl::lowerTransposedConvolution(Operator &op) {
                           y.stride * x.stride * out[3]};
   weights.shape = {shape[3], y.getTaps(), x.getTaps(), in[3]};
   if (!expectImages(op, in, shape) || !op.expectSize(shape) ||
-      !op.expectSize(weights.shape))
+      !op.expectSize(weights.shape) ||
+      !op.expect(canSpreadWeights(y, x), kSpreadRefusal))
     return;
   weights.setBytes(op, spreadWeights(weights.buffer.getBytes(), out[3], y, x));
   if (Value result = finishConvolution(op,

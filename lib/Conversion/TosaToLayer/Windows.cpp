@@ -123,6 +123,8 @@ Value TosaConverter::lowerWeighted(Operation *op, tosa::RescaleOp rescale) {
   if (conv.shape[3] > kLargestSide ||
       llvm::product_of(conv.filter) > kLargestTensorBytes)
     return refuse("has over 65,535 channels for each stride");
+  if (!canSpreadWeights(y, x))
+    return refuse(kSpreadRefusal);
   conv.weights = spreadWeights(bytes, out[3], y, x);
   conv.y = y.getWindow(getContext());
   conv.x = x.getWindow(getContext());

@@ -7,6 +7,7 @@
 #include "crimp/Format/ExecuTorch/Internal/Xnnpack.h"
 
 #include "crimp/Dialect/Crimp/IR/Buffers.h"
+#include "crimp/Dialect/Crimp/IR/Expansion.h"
 #include "crimp/Dialect/ExecuTorch/IR/ExecuTorch.h"
 #include "crimp/Format/NamedData/NamedData.h"
 #include "flatbuffers/reflection.h"
@@ -286,14 +287,8 @@ void Graph::dropUnusedConstants() {
   constants = std::move(used);
 }
 
-Allowance et::xnn::getAllowance(ModuleOp program) {
-  uint64_t storedBytes = 0;
-  for (BufferOp buffer : program.getOps<BufferOp>())
-    storedBytes += buffer.getBytes().size();
-  return Allowance(storedBytes);
-}
-
 std::vector<Delegate> et::xnn::readDelegates(ModuleOp program) {
+  // Delegates can share a blob, and a graph's tables and constants its bytes.
   Allowance allowance = getAllowance(program);
   KeyedBytes keys;
   for (const DataEntry &entry : getNamedData(program).entries)

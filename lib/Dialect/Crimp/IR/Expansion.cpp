@@ -12,6 +12,13 @@ DecodeSource crimp::getSource(const DecodedTensor &tensor) {
           tensor.record.getFields()};
 }
 
+Allowance crimp::getAllowance(ModuleOp module) {
+  uint64_t storedBytes = 0;
+  for (BufferOp buffer : module.getOps<BufferOp>())
+    storedBytes += buffer.getBytes().size();
+  return Allowance(storedBytes);
+}
+
 llvm::Error crimp::spendOnDecodes(ModuleOp module, Allowance &allowance) {
   SmallVector<DecodeOp> decodes;
   module.walk([&](DecodeOp decode) { decodes.push_back(decode); });

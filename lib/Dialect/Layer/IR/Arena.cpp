@@ -64,6 +64,19 @@ int64_t Graph::getPeakBytes(const Stage &stage, bool overwritesInputs) const {
   return bytes - (overwritesInputs ? std::min(shared, result) : 0);
 }
 
+int64_t Graph::countLivePairs() const {
+  std::vector<int64_t> endings(steps.size() + 1);
+  for (size_t lastRead : llvm::make_second_range(lastReads))
+    ++endings[lastRead];
+  int64_t live = func::FuncOp(model).getNumArguments();
+  int64_t pairs = live * (live - 1) / 2;
+  for (int64_t ended : llvm::drop_end(endings)) {
+    pairs += live;
+    live += 1 - ended;
+  }
+  return pairs;
+}
+
 Placement Graph::place(ArrayRef<StageUse> stages) const {
   std::vector<int64_t> stageOfStep;
   for (auto [number, use] : llvm::enumerate(stages))

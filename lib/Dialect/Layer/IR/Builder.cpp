@@ -278,6 +278,12 @@ void layer::eraseAllBut(func::FuncOp model) {
       op.erase();
 }
 
+bool layer::canSpreadWeights(Upsampling y, Upsampling x) {
+  constexpr int64_t mostGrowth = 256;
+  return y.stride * y.getTaps() * x.stride * x.getTaps() <=
+         mostGrowth * y.size * x.size;
+}
+
 std::vector<uint8_t> layer::spreadWeights(ArrayRef<uint8_t> weights,
                                           size_t channels, Upsampling y,
                                           Upsampling x) {

@@ -2,6 +2,8 @@
 
 #include "crimp/Dialect/Layer/Internal/Builder.h"
 #include "crimp/Dialect/Layer/Internal/Passes.h"
+#include "crimp/Dialect/Layer/Internal/Schedule.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace crimp::layer {
 #define GEN_PASS_DEF_LEGALIZEPASS
@@ -57,6 +59,20 @@ static void copyConstants(Operation *op) {
                             getShape(operand.get())));
 }
 
+/// Placing the arena takes time and memory for each pair.
+static LogicalResult checkLivePairs(func::FuncOp model) {
+  constexpr int64_t mostPairs = 5'000'000;
+  const int64_t pairs = Graph(model).countLivePairs();
+  if (pairs <= mostPairs)
+    return success();
+  return emitError(model->getParentOp()->getLoc(),
+                   llvm::formatv("cannot generate C for this model: {0:N} "
+                                 "pairs of its tensors are needed at the same "
+                                 "time, and the limit is {1:N}; split it, or "
+                                 "put its repeated steps in a loop",
+                                 pairs, mostPairs));
+}
+
 namespace {
 struct Legalize : crimp::layer::impl::LegalizePassBase<Legalize> {
   void runOnOperation() override {
@@ -72,6 +88,8 @@ struct Legalize : crimp::layer::impl::LegalizePassBase<Legalize> {
                    SumOp>(op))
         copyConstants(op);
     }
+    if (failed(checkLivePairs(model)))
+      signalPassFailure();
   }
 };
 } // namespace

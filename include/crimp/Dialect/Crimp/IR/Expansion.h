@@ -8,6 +8,9 @@
 
 namespace crimp {
 
+/// That of a file which holds the buffers of `module`.
+Allowance getAllowance(mlir::ModuleOp module);
+
 /// What makes two decoded tensors copies of one constant.
 using DecodeSource = std::tuple<mlir::Value, mlir::Value, mlir::Type,
                                 ChannelsAttr, mlir::DictionaryAttr>;

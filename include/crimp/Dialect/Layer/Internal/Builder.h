@@ -160,6 +160,10 @@ struct Upsampling {
                          getTaps() - 1 - (padding / stride));
   }
 };
+/// A stride beyond the filter adds weights of 0, which no file has paid for.
+bool canSpreadWeights(Upsampling y, Upsampling x);
+constexpr llvm::StringLiteral kSpreadRefusal =
+    "has strides that would make its weights over 256 times as large";
 /// From channels x height x width x inputs to that convolution's weights.
 std::vector<uint8_t> spreadWeights(llvm::ArrayRef<uint8_t> weights,
                                    size_t channels, Upsampling y, Upsampling x);

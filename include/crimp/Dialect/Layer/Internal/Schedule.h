@@ -70,6 +70,8 @@ public:
 
   /// The least arena that a stage needs, without its scratch.
   int64_t getPeakBytes(const Stage &stage, bool overwritesInputs) const;
+  /// The pairs of tensors that are live together, which `place` keeps apart.
+  int64_t countLivePairs() const;
   /// `stages` must cover the steps in order.
   Placement place(llvm::ArrayRef<StageUse> stages) const;
 

@@ -119,10 +119,6 @@ struct Delegate {
   std::string obstacle = {};
 };
 
-/// What all graphs of `program` may come to. Delegates can share a blob, and a
-/// graph's tables and constants can share bytes.
-Allowance getAllowance(mlir::ModuleOp program);
-
 /// Those of every method, whatever their backend.
 std::vector<Delegate> readDelegates(mlir::ModuleOp program);
 
