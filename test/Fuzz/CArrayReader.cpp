@@ -47,10 +47,9 @@ bool fuzz::readCArray(StringRef bytes) {
         !place.empty())
       header->source.getLine(place);
   }
-  for (StringRef input : {"in.c", "in.cc", "in.h"}) {
-    origin.path = input;
-    for (StringRef output : {"out.c", "out.cc", "out.h"})
-      writeArray(origin, output);
-  }
+  // Writing costs more than reading, so the size picks one pair of languages.
+  origin.path = std::array{"in.c", "in.cc", "in.h"}[bytes.size() % 3];
+  writeArray(origin,
+             std::array{"out.c", "out.cc", "out.h"}[bytes.size() / 3 % 3]);
   return true;
 }
