@@ -50,8 +50,10 @@ static size_t measureQuoted(StringRef text) {
 /// `text` starts at the quote of R"tag(...)tag".
 static size_t measureRawString(StringRef text) {
   constexpr size_t longestTag = 16;
-  size_t open = text.take_front(longestTag + 2).find('(');
-  if (open == StringRef::npos)
+  // C has no raw strings, so there the R is a macro before a plain one.
+  size_t open =
+      text.take_front(longestTag + 2).find_first_of("()\\\" \t\r\n", 1);
+  if (open == StringRef::npos || text[open] != '(')
     return measureQuoted(text);
   std::string close = (")" + text.slice(1, open) + "\"").str();
   size_t end = text.find(close, open);
