@@ -268,6 +268,17 @@ def test_a_program_keeps_its_section_and_stays_a_header(crimp):
     crimp.run("verify", result, GOLDEN / "compressed.pte")
 
 
+def test_an_array_among_the_macros_that_crimp_rewrites_is_not_lost(crimp, small):
+    text = (
+        "/* What the model needs; crimp rewrites this part. */\n"
+        "const char m[] = @HEX;\n/* End of what the model needs. */\n"
+    )
+    source = crimp.file(fill(text, small[0]), ".h")
+    done = crimp.run("compress", source, "-o", source, DECODE, status=1)
+    assert "m would be lost in the code around it" in done.stderr
+    assert source.read_text() == fill(text, small[0])
+
+
 def test_a_namespace_cannot_go_into_c(crimp, small):
     source = write(crimp, "in.cc", fill(f"namespace a {{ {XXD} }}", small[0]))
     error = crimp.run("compress", source, "-o", "out.c", status=1).stderr

@@ -312,8 +312,28 @@ void Rewriter::printHeader(raw_ostream &os) const {
   os << closeGuard(stem + "_decls") << formatMacros(stem, output.needs);
 }
 
+/// Edits to odd source can hide or drop the array. That does not depend on its
+/// bytes, so a few stand in for the model.
+static bool keepsArray(ArrayWriter trial) {
+  trial.bytes = arrayRefFromStringRef("a stand-in for the model");
+  std::string text;
+  raw_string_ostream os(text);
+  trial.printDefinition(os);
+  return any_of(CSource::scan(text).arrays, [&](const CVariable &array) {
+    return ArrayRef(array.bytes) == trial.bytes;
+  });
+}
+
 Error ArrayWriter::check() const {
-  return origin ? Rewriter(*this, *origin).check() : Error::success();
+  if (!origin)
+    return Error::success();
+  if (Error error = Rewriter(*this, *origin).check())
+    return error;
+  if (keepsArray(*this))
+    return Error::success();
+  return createStringError(path + ": " + origin->array.name +
+                           " would be lost in the code around it in " +
+                           origin->path + "; move it to a file of its own");
 }
 
 void ArrayWriter::printDefinition(raw_ostream &os) const {

@@ -66,7 +66,7 @@ TEST(CSource, PassesOverWhatIsNotCompiled) {
   for (const std::string &before :
        {"/* " + other + " */", "// \\\n" + other + "\n",
         std::string("// it's\r"), "#define O \\\r\n" + other + "\n",
-        "f(R\"x(\n\"" + other + ")x\");",
+        "f(R\"x(\n\"" + other + ")x\");", std::string("s = R\"x\"; f();"),
         "#if 0\n#if 1\n#else\n#endif\n" + other + "\n#endif\n",
         "#if 1\n#else\n" + other + "\n#endif\n", "float f[] = " + kList + ";"})
     EXPECT_EQ(read(before + model), "0102030405060708") << before;

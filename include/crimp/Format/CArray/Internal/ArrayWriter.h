@@ -34,7 +34,8 @@ struct ArrayOrigin {
 };
 
 struct ArrayWriter {
-  /// Fails if the names of `origin` cannot be kept in such an output.
+  /// Fails if the array of `origin`, or its names, cannot be kept in the
+  /// output.
   llvm::Error check() const;
   /// Prints the file at `path`, which may be a header that stands alone.
   void printDefinition(llvm::raw_ostream &os) const;
