@@ -54,7 +54,7 @@ static bool areEqual(MLIRContext *context, const xnn::Graph &a,
     return x.getAttr(context) == y.getAttr(context);
   };
   // Only where a constant lies in the blob may change.
-  auto isSameEntry = [&](Fields x, Fields y) {
+  auto isSameEntry = [&](const Fields &x, const Fields &y) {
     return x.getInt("size") == y.getInt("size") &&
            x.getString("named_key") == y.getString("named_key");
   };
