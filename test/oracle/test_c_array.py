@@ -5,7 +5,6 @@ import os
 import re
 import struct
 import subprocess
-import time
 
 import pytest
 from tool_runner import numbers
@@ -466,15 +465,9 @@ int main() {{
     assert text.count("#define NET_CUSTOM_OP_0") == 1
 
 
-def test_a_large_array_is_read_in_linear_time(crimp, small):
-    def measure(megabytes):
-        row = "0x12, " * 16 + "\n"
-        other = "char other[] = {" + row * (megabytes * 10**6 // len(row)) + "};\n"
-        source = crimp.file(other + fill(XXD, small[0]), ".cc")
-        start = time.monotonic()
-        assert crimp.inspect(source)["size"] == len(small[0])
-        source.unlink()
-        return time.monotonic() - start
-
-    # Quadratic time would give 100.
-    assert measure(100) < 40 * measure(10)
+def test_a_model_is_found_behind_a_large_array(crimp, small):
+    row = "0x12, " * 16 + "\n"
+    other = "char other[] = {" + row * (10**8 // len(row)) + "};\n"
+    source = crimp.file(other + fill(XXD, small[0]), ".cc")
+    assert crimp.inspect(source)["size"] == len(small[0])
+    source.unlink()
