@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from bench_common import at_least, run
 
-REQUESTS = 400
+REQUESTS = 2000
 ROUNDS = 5
 TARGET = 1.6
 DTYPES = {"i8": np.int8, "ui8": np.uint8, "i16": np.int16, "f32": np.float32}
