@@ -73,7 +73,7 @@ set(sanitized_suites Conversion Dialect Driver Format Fuzz Golden)
 list(TRANSFORM sanitized_suites PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 add_custom_target(check-crimp-sanitized
   COMMAND ${CRIMP_LIT} --succinct --verbose ${sanitized_suites}
-  DEPENDS crimp crimp-fuzz crimp-opt crimp-translate
+  DEPENDS crimp crimp-compile crimp-fuzz crimp-opt crimp-run crimp-translate
   USES_TERMINAL
 )
 add_dependencies(check-crimp-sanitized check-crimp-unit check-crimp-weights)
