@@ -1,20 +1,17 @@
 """What TFLM with CMSIS-NN takes on a device, and where it goes wrong."""
 
-import csv
-
 import numpy as np
 import pytest
 from corpus_files import CORPUS, needs_corpus
 
 from .support import layers, networks, operators, paths, specs
+from .support.baseline import BASELINE
 from .support.builder import Model, quant, table, unpack
 from .support.layers import INT8, INT8_CHANNELS, Numerics, activation, network_input
 from .support.reports import obstacle
 from .support.tools import UNLIMITED
 
 M4, M55 = DEVICES = ["--device=cortex-m4", "--device=cortex-m55"]
-with (paths.ROOT / "benchmarks" / "tflm-baseline.tsv").open(newline="") as file:
-    BASELINE = list(csv.DictReader(file, delimiter="\t"))
 
 
 def inspect(crimp, model, *flags):

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 from corpus_manifest import Entry, read_manifest
 
+from .support.baseline import BASELINE
 from .support.paths import ROOT
 
 COMMIT = "c" * 40
@@ -237,6 +238,5 @@ def test_the_manifest_pins_and_credits_every_file():
 
 
 def test_the_baseline_is_of_models_in_the_manifest():
-    with (ROOT / "benchmarks" / "tflm-baseline.tsv").open(newline="") as file:
-        models = {row["model"] for row in csv.DictReader(file, delimiter="\t")}
+    models = {row["model"] for row in BASELINE}
     assert models and models <= {entry.file for entry in read_manifest()}

@@ -1,6 +1,5 @@
 """Holds the manual to the tools: its examples, links, flags and C functions."""
 
-import csv
 import re
 import shutil
 import sys
@@ -12,6 +11,7 @@ import pytest
 from manual import PAGES, Page, run_examples
 
 from .support import digits
+from .support.baseline import BASELINE
 from .support.compiled import convert
 from .support.paths import BIN, DIGITS, ROOT
 from .support.tools import Tools
@@ -108,12 +108,11 @@ def test_the_readme_and_its_chart_repeat_the_measured_figures():
     rows = [line[2:-2].split(" | ") for line in re.findall(r"(?m)^\| .*", figures)]
     models = {row[0]: row[1:] for row in rows if len(row) == 7 and "." in row[2]}
     means = next(row[2:] for row in rows if row[0] == f"All {len(models)}")
-    with (ROOT / "benchmarks" / "tflm-baseline.tsv").open() as file:
-        tflm = next(
-            row
-            for row in csv.DictReader(file, delimiter="\t")
-            if (row["model"], row["device"]) == ("bench/kws.tflite", "cortex-m4")
-        )
+    tflm = next(
+        row
+        for row in BASELINE
+        if (row["model"], row["device"]) == ("bench/kws.tflite", "cortex-m4")
+    )
 
     readme = Page("README.md").prose
     assert re.findall(r"(0\.\d\d) of the", readme) == means
